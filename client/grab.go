@@ -1,0 +1,60 @@
+package client
+
+import (
+	"context"
+	"net/http"
+)
+
+// The outcomes of a grab.
+const (
+	Won        = "won"
+	AlreadyWon = "already_won"
+	SoldOut    = "sold_out"
+	Expired    = "expired"
+	Cancelled  = "cancelled"
+	NotOpen    = "not_open"
+	NotAllowed = "not_allowed"
+
+	// Only in a batch. GrabBatch does not repeat an Unavailable grab; the caller safely may.
+	NotFound    = "not_found"
+	Unavailable = "unavailable"
+)
+
+// GrabRequest is one user's try at one packet. With a user token, UserID may be empty.
+type GrabRequest struct {
+	PacketID string `json:"packet_id,omitempty"`
+	UserID   string `json:"user_id,omitempty"`
+}
+
+// Result answers a GrabRequest. A refusal such as SoldOut is a Result, not an error.
+type Result struct {
+	Outcome        string `json:"outcome"`
+	PacketID       string `json:"packet_id"`
+	UserID         string `json:"user_id"`
+	ClaimID        string `json:"claim_id"`
+	Amount         int64  `json:"amount"`
+	RemainingCount int    `json:"remaining_count"` // only with Won
+}
+
+// Holds reports whether the user holds a claim. Prefer it to comparing with Won:
+// a win whose first answer was lost comes back as AlreadyWon.
+func (r Result) Holds() bool {
+	return r.Outcome == Won || r.Outcome == AlreadyWon
+}
+
+// Grab tries for a share.
+func (c *Client) Grab(ctx context.Context, r GrabRequest) (Result, error) {
+	path := packetPath(r.PacketID) + "/grab"
+	r.PacketID = "" // The path names it, and this route refuses it in the body.
+	return call[Result](ctx, c, request{method: http.MethodPost, path: path, body: r})
+}
+
+// GrabBatch makes up to 1,000 grabs in one request. The results are in the same order.
+func (c *Client) GrabBatch(ctx context.Context, grabs []GrabRequest) ([]Result, error) {
+	type batchAnswer struct {
+		Results []Result `json:"results"`
+	}
+	body := map[string][]GrabRequest{"grabs": grabs}
+	answer, err := call[batchAnswer](ctx, c, request{method: http.MethodPost, path: "/v1/grabs", body: body})
+	return answer.Results, err
+}

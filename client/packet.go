@@ -1,0 +1,118 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+// The states of a Packet.
+const (
+	StateScheduled = "scheduled"
+	StateOpen      = "open"
+	StateFinished  = "finished"
+	StateExpired   = "expired"
+	StateCancelled = "cancelled"
+	StateFrozen    = "frozen"
+)
+
+// SendRequest describes a new packet. SenderID, Amount and Count are required;
+// any other field that is left zero takes the server's default.
+type SendRequest struct {
+	SenderID   string          `json:"sender_id"`
+	Amount     int64           `json:"amount"`
+	Count      int             `json:"count"`
+	Currency   string          `json:"currency,omitempty"`
+	Split      string          `json:"split,omitempty"`
+	MinAmount  int64           `json:"min_amount,omitempty"`
+	MaxAmount  int64           `json:"max_amount,omitempty"`
+	Message    string          `json:"message,omitempty"`
+	OpensAt    time.Time       `json:"opens_at,omitzero"`
+	ExpiresIn  int             `json:"expires_in,omitempty"` // seconds after opening
+	Recipients []string        `json:"recipients,omitzero"`  // nil is anyone
+	Campaign   string          `json:"campaign,omitempty"`
+	Metadata   json.RawMessage `json:"metadata,omitempty"`
+	// IdempotencyKey is random if left empty. Set it to stay safe across your own restarts.
+	IdempotencyKey string `json:"-"`
+}
+
+// Packet is a red packet as the ledger has it.
+type Packet struct {
+	ID         string          `json:"id"`
+	SenderID   string          `json:"sender_id"`
+	Amount     int64           `json:"amount"`
+	Count      int             `json:"count"`
+	Currency   string          `json:"currency"`
+	Split      string          `json:"split"`
+	MinAmount  int64           `json:"min_amount"`
+	MaxAmount  int64           `json:"max_amount"`
+	Message    string          `json:"message"`
+	Recipients []string        `json:"recipients"`
+	Campaign   string          `json:"campaign"`
+	Metadata   json.RawMessage `json:"metadata"`
+
+	State          string    `json:"state"`
+	ClaimedCount   int       `json:"claimed_count"`
+	ClaimedAmount  int64     `json:"claimed_amount"`
+	RefundedAmount int64     `json:"refunded_amount"`
+	CreatedAt      time.Time `json:"created_at"`
+	OpensAt        time.Time `json:"opens_at"`
+	ExpiresAt      time.Time `json:"expires_at"`
+	Settling       bool      `json:"settling"` // recent wins may be missing
+
+	// Set once the packet is finished. An equal split has no Luckiest.
+	FinishedAt time.Time `json:"finished_at"`
+	DurationMS int64     `json:"duration_ms"`
+	Luckiest   *Luckiest `json:"luckiest"`
+
+	// Set when the read names a user.
+	MyClaim *Claim `json:"my_claim"`
+	CanGrab bool   `json:"can_grab"`
+}
+
+// Luckiest is the holder of a packet's largest share.
+type Luckiest struct {
+	UserID string `json:"user_id"`
+	Amount int64  `json:"amount"`
+}
+
+// Claim is a share that a user won.
+type Claim struct {
+	ClaimID   string    `json:"claim_id"`
+	UserID    string    `json:"user_id"`
+	Amount    int64     `json:"amount"`
+	ClaimedAt time.Time `json:"claimed_at"`
+}
+
+// Send moves money from the sender's wallet into a new packet.
+func (c *Client) Send(ctx context.Context, r SendRequest) (Packet, error) {
+	return call[Packet](ctx, c, request{
+		method:         http.MethodPost,
+		path:           "/v1/packets",
+		body:           r,
+		idempotencyKey: keyOrRandom(r.IdempotencyKey),
+	})
+}
+
+// Packet reads a packet, as userID sees it unless that is empty.
+func (c *Client) Packet(ctx context.Context, id, userID string) (Packet, error) {
+	query := optional("user_id", userID)
+	return call[Packet](ctx, c, request{method: http.MethodGet, path: packetPath(id), query: query})
+}
+
+// Claims lists a packet's claims in slot order.
+func (c *Client) Claims(ctx context.Context, id string, page Page) (List[Claim], error) {
+	path := packetPath(id) + "/claims"
+	return call[List[Claim]](ctx, c, request{method: http.MethodGet, path: path, query: page.query()})
+}
+
+// Cancel closes a packet and refunds what nobody claimed.
+func (c *Client) Cancel(ctx context.Context, id string) (Packet, error) {
+	return call[Packet](ctx, c, request{method: http.MethodPost, path: packetPath(id) + "/cancel"})
+}
+
+func packetPath(id string) string {
+	return "/v1/packets/" + url.PathEscape(id)
+}
