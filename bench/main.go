@@ -1,0 +1,72 @@
+// Command bench runs Hongbao and its baselines in turn, each on fresh data, and prints
+// their ratios against the targets. Run it inside the checkout: go run ./bench --help
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+type flags struct {
+	Rows        []string      `default:"${rows}" enum:"${rows}" help:"Rows to run: ${enum}."`
+	Setups      []setup       `default:"sqlite,mariadb" enum:"sqlite,mariadb,postgres" help:"Set-ups to run: sqlite (with pools in memory), mariadb or postgres (with Redis)."`
+	Rounds      int           `default:"1" help:"Rounds, interleaved. The table shows medians."`
+	IDs         string        `name:"ids" default:"10-digit" enum:"10-digit,19-digit,uuid,chinese,sequential" help:"Shape of the user ids: ${enum}."`
+	Connections int           `default:"512" help:"Connections of the load generator."`
+	Burst       time.Duration `default:"4s" help:"Length of a burst."`
+	Sustain     time.Duration `default:"60s" help:"Length of the sustained row."`
+	BatchSize   int           `default:"100" help:"Grabs per request in the batch row."`
+	Holders     int           `default:"1000000" help:"Holders in the memory row."`
+	Linger      time.Duration `default:"10s" help:"How long the memory row waits after the packet closes."`
+	SkipCheck   bool          `help:"Do not compare each win with its claim in the ledger."`
+	Profile     string        `type:"path" placeholder:"DIR" help:"Write CPU profiles of Hongbao under load to this folder."`
+}
+
+func main() {
+	cli := kong.Parse(&flags{}, kong.Vars{"rows": strings.Join(rowNames(), ",")},
+		kong.Description("Run Hongbao and its baselines in turn, and print their ratios against the targets."))
+	cli.FatalIfErrorf(cli.Run())
+}
+
+func (f *flags) Run() error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	dir, err := os.MkdirTemp("", "hongbao-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	l := &lab{flags: *f, dir: dir}
+	if err := l.build(ctx); err != nil {
+		return err
+	}
+	figures, err := l.runRounds(ctx)
+	printTable(os.Stdout, figures) // What was measured before an error is still worth seeing.
+	return err
+}
+
+// runRounds goes through all rows in each round, since a machine's speed drifts.
+func (l *lab) runRounds(ctx context.Context) ([]figure, error) {
+	var all []figure
+	for round := range l.Rounds {
+		for _, r := range chosenRows(l.Rows) {
+			l.label = fmt.Sprintf("%s-%d", r.name, round+1)
+			figures, err := r.measure(ctx, l)
+			for _, f := range figures {
+				f.row = r.name
+				all = append(all, f)
+			}
+			if err != nil {
+				return all, fmt.Errorf("row %s: %w", r.name, err)
+			}
+		}
+	}
+	return all, nil
+}

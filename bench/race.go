@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"hongbao/internal/load"
+)
+
+// A race is a row that puts the same load on a baseline and on each set-up.
+type race struct {
+	workload   string
+	sustained  bool
+	rival      baseline
+	unit       string
+	rate       func(load.Report) float64
+	rateTarget target
+	p99Target  target
+}
+
+func (r race) measure(ctx context.Context, l *lab) ([]figure, error) {
+	opts := l.loadOptions(r.workload)
+	if r.sustained {
+		opts.Duration = l.Sustain
+	}
+	theirs, err := r.measureRival(ctx, l, opts)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", r.rival, err)
+	}
+	return l.onEachSetup(ctx, func(s *server) ([]figure, error) {
+		ours, err := l.load(ctx, s, opts, nil)
+		if err != nil {
+			return nil, err
+		}
+		return r.compare(ours, theirs), nil
+	})
+}
+
+func (r race) measureRival(ctx context.Context, l *lab, opts load.Options) (load.Report, error) {
+	s, err := l.startBaseline(ctx, r.rival)
+	if err != nil {
+		return load.Report{}, err
+	}
+	defer s.stop()
+	opts.NoLedger = true
+	if opts.Workload == load.Batch {
+		opts.Workload = load.Hot // The recipe is one grab per request by definition.
+	}
+	report, err := l.load(ctx, s, opts, nil)
+	if err == nil && report.Errors > 0 {
+		// A baseline that stumbled would flatter every ratio.
+		err = fmt.Errorf("%d errors, such as: %w", report.Errors, report.FirstError)
+	}
+	return report, err
+}
+
+func (r race) compare(ours, theirs load.Report) []figure {
+	figures := []figure{
+		{unit: r.unit, value: r.rate(ours), against: string(r.rival), baseline: r.rate(theirs), target: r.rateTarget},
+		{unit: "p50 ms", value: ours.P50.Seconds() * 1000, against: string(r.rival), baseline: theirs.P50.Seconds() * 1000},
+		{
+			unit: "p99 ms", value: ours.P99.Seconds() * 1000,
+			against: string(r.rival), baseline: theirs.P99.Seconds() * 1000, target: r.p99Target,
+		},
+	}
+	if ours.Errors > 0 {
+		figures = append(figures, figure{unit: "errors", value: float64(ours.Errors)})
+	}
+	return figures
+}

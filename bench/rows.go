@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"slices"
+
+	"hongbao/internal/load"
+)
+
+// A row is one kind of work. Its measure is one round: the baseline, and each chosen set-up.
+type row struct {
+	name    string
+	measure func(context.Context, *lab) ([]figure, error)
+}
+
+var rows = []row{
+	{"hot", race{
+		workload: load.Hot, rival: recipe,
+		unit: "wins/s", rate: load.Report.WinRate, rateTarget: atLeast(2), p99Target: atMost(1),
+	}.measure},
+	{"sustained", race{
+		workload: load.Hot, sustained: true, rival: recipe,
+		unit: "settled wins/s", rate: settledRate, rateTarget: atLeast(1.5),
+	}.measure},
+	{"batch", race{
+		workload: load.Batch, rival: recipe,
+		unit: "wins/s", rate: load.Report.WinRate, rateTarget: atLeast(10),
+	}.measure},
+	{"sold-out", race{
+		workload: load.SoldOut, rival: ceiling,
+		unit: "refusals/s", rate: load.Report.RefusalRate, rateTarget: atLeast(0.8),
+	}.measure},
+	{"small", race{
+		workload: load.Small, rival: recipe,
+		unit: "wins/s", rate: load.Report.WinRate, rateTarget: atLeast(1),
+	}.measure},
+	{"memory", measureMemory},
+}
+
+// settledRate credits a baseline, which settles nothing, with every win that it answered.
+func settledRate(r load.Report) float64 {
+	if r.SettledAfter == 0 {
+		return r.WinRate()
+	}
+	return r.SettledRate()
+}
+
+func rowNames() []string {
+	var names []string
+	for _, r := range rows {
+		names = append(names, r.name)
+	}
+	return names
+}
+
+func chosenRows(names []string) []row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !slices.Contains(names, r.name) })
+}

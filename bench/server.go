@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"hongbao/internal/testenv"
+)
+
+const startTimeout = time.Minute
+
+var listeningLine = regexp.MustCompile(`is listening on (http://\S+)\s`)
+
+// server is a running Hongbao or baseline, with the stores that belong to it.
+type server struct {
+	name         string
+	url, apiKey  string
+	pid          int
+	redisURL     string // empty without Redis
+	databaseURL  string // empty on SQLite
+	pprofAddress string // empty unless it is profiled
+	cleanups     []func()
+}
+
+func (s *server) onStop(cleanup func()) { s.cleanups = append(s.cleanups, cleanup) }
+
+func (s *server) stop() {
+	for _, cleanup := range slices.Backward(s.cleanups) {
+		cleanup()
+	}
+}
+
+func (s *server) stopOn(err *error) {
+	if *err != nil {
+		s.stop()
+	}
+}
+
+// launch starts a program from dir, and waits until it says where it listens.
+func (s *server) launch(ctx context.Context, dir, program string, args []string) error {
+	stdout, err := os.CreateTemp(dir, "stdout-")
+	if err != nil {
+		return err
+	}
+	defer stdout.Close()
+	cmd := exec.Command(filepath.Join(dir, program), args...)
+	cmd.Stdout, cmd.Stderr = stdout, os.Stderr
+	// A HONGBAO_DATABASE_URL in the caller's shell must not aim the load at a real ledger.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "HONGBAO_") })
+	process, err := testenv.Spawn(cmd)
+	if err != nil {
+		return err
+	}
+	s.onStop(process.Kill) // Its data is thrown away, so there is nothing to drain for.
+	s.pid = cmd.Process.Pid
+
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	for {
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("wait for %s to listen: %w", program, ctx.Err())
+		case <-process.Exited():
+			return fmt.Errorf("%s ended while starting", program)
+		case <-time.After(10 * time.Millisecond):
+		}
+		printed, err := os.ReadFile(stdout.Name())
+		if err != nil {
+			return err
+		}
+		if match := listeningLine.FindSubmatch(printed); match != nil {
+			s.url = string(match[1])
+			return nil
+		}
+	}
+}

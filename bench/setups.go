@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"os"
+
+	"hongbao/internal/testenv"
+)
+
+// A setup is Hongbao's choice of stores, named after its database.
+type setup string
+
+const (
+	sqlite   setup = "sqlite"
+	mariadb  setup = "mariadb"
+	postgres setup = "postgres"
+)
+
+var setupTitles = map[setup]string{
+	sqlite: "memory + SQLite", mariadb: "Redis + MariaDB", postgres: "Redis + PostgreSQL",
+}
+
+var startDatabase = map[setup]func() (*testenv.SQL, error){
+	mariadb: testenv.StartMariaDB, postgres: testenv.StartPostgres,
+}
+
+// A baseline is one of the programs in this folder.
+type baseline string
+
+const (
+	recipe  baseline = "recipe"
+	ceiling baseline = "ceiling"
+)
+
+func (l *lab) startBaseline(ctx context.Context, b baseline) (_ *server, err error) {
+	s := &server{name: string(b)}
+	defer s.stopOn(&err)
+	var args []string
+	if b == recipe {
+		if err := s.addRedis(); err != nil {
+			return nil, err
+		}
+		args = []string{"--redis-url", s.redisURL}
+	}
+	return s, s.launch(ctx, l.dir, string(b), args)
+}
+
+// startHongbao starts the stores anew too: a database that was still flushing
+// an earlier run would take CPU from whatever is measured next.
+func (l *lab) startHongbao(ctx context.Context, stores setup) (_ *server, err error) {
+	s := &server{name: string(stores), apiKey: rand.Text() + rand.Text()}
+	defer s.stopOn(&err)
+	dataDir, err := os.MkdirTemp(l.dir, "data-")
+	if err != nil {
+		return nil, err
+	}
+	s.onStop(func() { _ = os.RemoveAll(dataDir) })
+	args := []string{
+		"serve", "--listen", "127.0.0.1:0", "--data-dir", dataDir,
+		"--api-key", s.apiKey, "--token-secret", rand.Text() + rand.Text(),
+	}
+	if stores != sqlite {
+		if err := s.addRedis(); err != nil {
+			return nil, err
+		}
+		if err := s.addDatabase(stores); err != nil {
+			return nil, err
+		}
+		args = append(args, "--redis-url", s.redisURL, "--database-url", s.databaseURL)
+	}
+	if l.Profile != "" {
+		port, err := testenv.FreePort()
+		if err != nil {
+			return nil, err
+		}
+		s.pprofAddress = "127.0.0.1:" + port
+		args = append(args, "--pprof-listen", s.pprofAddress)
+	}
+	return s, s.launch(ctx, l.dir, "hongbao", args)
+}
+
+func (s *server) addRedis() error {
+	redis, err := testenv.StartRedis()
+	if err != nil {
+		return err
+	}
+	s.onStop(redis.Stop)
+	s.redisURL = redis.URL()
+	return nil
+}
+
+func (s *server) addDatabase(stores setup) error {
+	database, err := startDatabase[stores]()
+	if err != nil {
+		return err
+	}
+	s.onStop(database.Stop)
+	s.databaseURL, err = database.NewDatabase()
+	return err
+}

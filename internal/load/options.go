@@ -1,0 +1,87 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+)
+
+// The workloads.
+const (
+	Hot     = "hot"      // one packet, one grab per request
+	Batch   = "batch"    // one packet, many grabs per request
+	SoldOut = "sold-out" // one packet with nothing left
+	Small   = "small"    // each connection sends a ten-share packet and grabs it empty
+)
+
+const (
+	maxShares      = 10_000_000
+	maxBatchSize   = 1000
+	maxConnections = 10_000
+	maxGrabs       = 1_000_000_000
+	smallShares    = 10
+	meanShare      = 100
+)
+
+// Options are the flags of `hongbao bench`.
+type Options struct {
+	URL         string        `default:"http://127.0.0.1:8888" help:"Server to load. The run leaves real packets, claims and balances in its ledger."`
+	Workload    string        `default:"hot" enum:"hot,batch,sold-out,small" help:"hot: one packet, one grab per request. batch: many grabs per request. sold-out: an empty packet. small: ten-share packets sent and emptied."`
+	Connections int           `default:"512" help:"Keep-alive connections, each with one request in flight."`
+	Duration    time.Duration `default:"5s" help:"How long to grab."`
+	MaxGrabs    int           `default:"50000000" help:"Stop early after this many grabs. Each win is kept in memory, in 16 bytes."`
+	BatchSize   int           `default:"100" help:"Grabs per request of the batch workload."`
+	Shares      int           `help:"Shares in each packet of the hot and batch workloads. By default, enough for the duration."`
+	Senders     int           `default:"64" help:"Wallets that the small workload sends from."`
+	IDs         string        `name:"ids" default:"10-digit" enum:"10-digit,19-digit,uuid,chinese,sequential" help:"Shape of the user ids: ${enum}."`
+	Currency    string        `default:"CNY" help:"Currency of the packets."`
+	SkipCheck   bool          `help:"Do not compare each win with its claim in the ledger."`
+
+	APIKey string `kong:"-"`
+	// NoLedger is for baselines, which only send and grab: nothing is funded, settled, closed or checked.
+	NoLedger bool `kong:"-"`
+}
+
+func (o Options) validate() error {
+	var problems []error
+	if u, err := url.Parse(o.URL); err != nil || u.Scheme != "http" || u.Host == "" || len(u.Path) > 1 {
+		problems = append(problems, errors.New("--url must look like http://host:port"))
+	}
+	if o.Duration <= 0 {
+		problems = append(problems, errors.New("--duration must be above zero"))
+	}
+	if workloads[o.Workload] == nil {
+		problems = append(problems, fmt.Errorf("--workload %q is unknown", o.Workload))
+	}
+	if idShapes[o.IDs] == nil {
+		problems = append(problems, fmt.Errorf("--ids %q is unknown", o.IDs))
+	}
+	within := func(flag string, value, least, most int) {
+		if value < least || value > most {
+			problems = append(problems, fmt.Errorf("%s must be from %d to %d", flag, least, most))
+		}
+	}
+	within("--connections", o.Connections, 1, maxConnections)
+	within("--max-grabs", o.MaxGrabs, 1, maxGrabs)
+	within("--batch-size", o.BatchSize, 1, maxBatchSize)
+	within("--shares", o.Shares, 0, maxShares)
+	within("--senders", o.Senders, 1, maxConnections)
+	return errors.Join(problems...)
+}
+
+// sharesPerPacket aims high by default, since sending a second hot packet stalls the timed part.
+func (o Options) sharesPerPacket() int {
+	if o.Workload == SoldOut || o.Workload == Small {
+		return smallShares
+	}
+	if o.Shares != 0 {
+		return o.Shares
+	}
+	winsPerSecond := 100_000.0
+	if o.Workload == Batch {
+		winsPerSecond = 1_000_000
+	}
+	// One more share is for the grab that warms the packet up.
+	return int(min(winsPerSecond*o.Duration.Seconds(), float64(o.MaxGrabs), maxShares-1)) + 1
+}
