@@ -50,6 +50,7 @@ func (t *trial) drive(ctx context.Context, onStage func(Stage)) (Report, error) 
 	t.workers = workers
 
 	report := summarise(workers, time.Since(t.started))
+	report.Packets = len(t.packets.all)
 	if report.Requests == 0 && report.FirstError != nil {
 		return report, fmt.Errorf("no grab was answered: %w", report.FirstError)
 	}

@@ -49,7 +49,7 @@ func TestEveryWorkloadPassesOnHonestBooks(t *testing.T) {
 
 func TestEmptiedHotPacketIsReplaced(t *testing.T) {
 	r, err := measure(t, &fakeServer{}, "--shares=20")
-	if err != nil || r.Wins < 100 || r.Refusals == 0 || r.Wins+r.Refusals != testGrabs {
+	if err != nil || r.Packets < 2 || r.Wins < 100 || r.Refusals == 0 || r.Wins+r.Refusals != testGrabs {
 		t.Fatalf("got %v and\n%s", err, r)
 	}
 }

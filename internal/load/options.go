@@ -78,9 +78,9 @@ func (o Options) sharesPerPacket() int {
 	if o.Shares != 0 {
 		return o.Shares
 	}
-	winsPerSecond := 100_000.0
+	winsPerSecond := 250_000.0
 	if o.Workload == Batch {
-		winsPerSecond = 1_000_000
+		winsPerSecond = 2_000_000
 	}
 	// One more share is for the grab that warms the packet up.
 	return int(min(winsPerSecond*o.Duration.Seconds(), float64(o.MaxGrabs), maxShares-1)) + 1

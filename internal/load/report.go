@@ -12,6 +12,7 @@ import (
 // Report is what one Measure saw.
 type Report struct {
 	Elapsed    time.Duration // from the first request to the last answer
+	Packets    int           // sent, those before the timed part included
 	Requests   int           // grab requests that were answered
 	Wins       int
 	Refusals   int // sold out
@@ -68,6 +69,7 @@ func (r Report) String() string {
 	if r.FirstError != nil {
 		fmt.Fprintf(&text, "%-13s %v\n", "  such as", r.FirstError)
 	}
+	fmt.Fprintf(&text, "%-13s %11s\n", "Packets sent", humanize.Comma(int64(r.Packets)))
 	fmt.Fprintf(&text, "%-13s p50 %.2f ms, p99 %.2f ms\n", "Latency", r.P50.Seconds()*1000, r.P99.Seconds()*1000)
 	if r.Checked {
 		fmt.Fprintf(&text, "%-13s every win is a claim with the same user and amount, and the totals match\n", "Ledger")
