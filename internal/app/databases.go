@@ -1,0 +1,98 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"hongbao/internal/ledger"
+	"hongbao/internal/sqldb"
+)
+
+// The journal has a file of its own, or a large settlement would block every grab.
+const ledgerFile, journalFile, lockFile = "ledger.db", "journal.db", "lock"
+
+// databases is the ledger's and the journal's, which on a database server are the same.
+type databases struct{ ledger, journal *sqldb.DB }
+
+// lockDataDir creates the data folder and keeps other servers out of it.
+func (s Storage) lockDataDir() (unlock func() error, err error) {
+	if s.DatabaseURL != "" {
+		return func() error { return nil }, nil
+	}
+	if err := os.MkdirAll(s.DataDir, 0o700); err != nil {
+		return nil, fmt.Errorf("--data-dir: %w", err)
+	}
+	lock := flock.New(filepath.Join(s.DataDir, lockFile), flock.SetPermissions(0o600))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("--data-dir: %w", err)
+	}
+	if !locked {
+		return nil, fmt.Errorf("the data folder %s is in use by another hongbao: stop that one, or choose another --data-dir", s.DataDir)
+	}
+	return lock.Unlock, nil
+}
+
+func (s Storage) has(file string) bool {
+	_, err := os.Stat(filepath.Join(s.DataDir, file))
+	return !errors.Is(err, os.ErrNotExist)
+}
+
+// open connects to the databases, and passes each with its schema to prepare.
+func (s Storage) open(ctx context.Context, prepare func(*sqldb.DB, context.Context, sqldb.Schema) error) (d databases, err error) {
+	switch {
+	case s.DatabaseURL != "":
+		d.journal, err = sqldb.Open(ctx, s.DatabaseURL)
+		d.ledger = d.journal
+	case s.has(ledgerFile) && !s.has(journalFile):
+		err = fmt.Errorf("%s has %s but no %s, which may hold wins that are not yet paid: put it back", s.DataDir, ledgerFile, journalFile)
+	default:
+		if d.journal, err = sqldb.OpenSQLite(ctx, filepath.Join(s.DataDir, journalFile)); err == nil {
+			d.ledger, err = sqldb.OpenSQLite(ctx, filepath.Join(s.DataDir, ledgerFile))
+		}
+	}
+	if err == nil {
+		err = prepare(d.ledger, ctx, sqldb.Ledger)
+	}
+	if err == nil {
+		err = prepare(d.journal, ctx, sqldb.Journal)
+	}
+	if err != nil {
+		return databases{}, errors.Join(err, d.close())
+	}
+	return d, nil
+}
+
+// openExisting opens databases that a server made, and may still be using. It changes nothing.
+func (s Storage) openExisting(ctx context.Context) (databases, error) {
+	if s.DatabaseURL == "" && !s.has(ledgerFile) {
+		return databases{}, fmt.Errorf("%s holds no ledger: give the --data-dir or --database-url that the server uses", s.DataDir)
+	}
+	return s.open(ctx, (*sqldb.DB).CheckSchema)
+}
+
+func (d databases) close() (err error) {
+	if d.journal != nil {
+		err = d.journal.Close()
+	}
+	if d.ledger != nil && d.ledger != d.journal {
+		err = errors.Join(err, d.ledger.Close())
+	}
+	return err
+}
+
+// Audit recomputes the books.
+func Audit(ctx context.Context, storage Storage) (*ledger.Report, error) {
+	d, err := storage.openExisting(ctx)
+	if err != nil {
+		return nil, err
+	}
+	report, err := ledger.New(d.ledger, time.Now).Audit(ctx)
+	return report, errors.Join(err, d.close())
+}

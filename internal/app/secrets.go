@@ -1,0 +1,68 @@
+package app
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// The files of generated secrets, in the data folder.
+const (
+	APIKeyFile      = "api-key"
+	tokenSecretFile = "token-secret"
+)
+
+// ReadSecretFile returns the lines of a file that are not empty, trimmed.
+func ReadSecretFile(path string) ([]string, error) {
+	text, err := os.ReadFile(path) //nolint:gosec // the operator names the file
+	if err != nil {
+		return nil, err
+	}
+	lines := trimmed(strings.Split(strings.TrimPrefix(string(text), "\uFEFF"), "\n"))
+	if len(lines) == 0 {
+		return nil, fmt.Errorf("%s is empty", path)
+	}
+	return lines, nil
+}
+
+func trimmed(values []string) (kept []string) {
+	for _, value := range values {
+		if value = strings.TrimSpace(value); value != "" {
+			kept = append(kept, value)
+		}
+	}
+	return kept
+}
+
+// secrets returns the given secrets or else those of a file in the data folder, which it makes if need be.
+func (s Storage) secrets(given []string, file string) (values []string, path string, err error) {
+	if values = trimmed(given); len(values) > 0 {
+		return values, "", nil
+	}
+	if s.DatabaseURL != "" {
+		return nil, "", fmt.Errorf("--%s is required with --database-url, since every node must have the same; "+
+			"make one with `openssl rand -hex 32`", file)
+	}
+	path = filepath.Join(s.DataDir, file)
+	if values, err = ReadSecretFile(path); errors.Is(err, os.ErrNotExist) {
+		values = []string{rand.Text() + rand.Text()}
+		err = writeDurably(path, values[0]+"\n")
+	}
+	return values, path, err
+}
+
+// writeDurably makes a file, readable only by its owner, that a crash leaves whole or absent.
+func writeDurably(path, text string) error {
+	file, err := os.CreateTemp(filepath.Dir(path), ".new-*")
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return os.Rename(file.Name(), path)
+}

@@ -1,0 +1,135 @@
+// Package batch turns concurrent calls into batches, so that a round trip or a commit is paid for once.
+package batch
+
+import (
+	"errors"
+	"sync"
+)
+
+// Errors of Add.
+var (
+	ErrFull   = errors.New("too much is waiting")
+	ErrClosed = errors.New("shutting down")
+)
+
+// Limits bound a queue. Weights are in the caller's unit, such as grabs.
+type Limits struct {
+	Workers     int
+	BatchKeys   int // keys in one batch
+	BatchWeight int // weight of one batch
+	GroupWeight int // weight of one key in one batch
+	KeyWaiting  int // weight that may wait under one key
+	Waiting     int // weight that may wait in all
+}
+
+// Group is the items of one key in a batch, oldest first.
+type Group[K comparable, T any] struct {
+	Key   K
+	Items []T
+}
+
+// Queue hands whatever is waiting to the next free worker, with no timer. Keys take turns, so a
+// flood on one cannot starve the others, and no two workers hold the same key.
+type Queue[K comparable, T any] struct {
+	limits  Limits
+	workers sync.WaitGroup
+
+	mu      sync.Mutex
+	wake    sync.Cond
+	lanes   map[K]*lane[K, T] // keys that are waiting or being worked on
+	turns   []*lane[K, T]     // lanes that wait for a worker
+	waiting int
+	closed  bool
+}
+
+type lane[K comparable, T any] struct {
+	key     K
+	items   []T
+	weights []int
+	waiting int
+}
+
+// NewQueue starts the workers, which call run with each batch.
+func NewQueue[K comparable, T any](limits Limits, run func([]Group[K, T])) *Queue[K, T] {
+	q := &Queue[K, T]{limits: limits, lanes: map[K]*lane[K, T]{}}
+	q.wake.L = &q.mu
+	for range limits.Workers {
+		q.workers.Go(func() {
+			for groups := q.next(nil); groups != nil; groups = q.next(groups) {
+				run(groups)
+			}
+		})
+	}
+	return q
+}
+
+// Add queues an item without blocking.
+func (q *Queue[K, T]) Add(key K, item T, weight int) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	l := q.lanes[key]
+	switch {
+	case q.closed:
+		return ErrClosed
+	case q.waiting >= q.limits.Waiting || l != nil && l.waiting >= q.limits.KeyWaiting:
+		return ErrFull
+	case l == nil:
+		l = &lane[K, T]{key: key}
+		q.lanes[key] = l
+		q.turns = append(q.turns, l)
+		q.wake.Signal()
+	}
+	l.items, l.weights = append(l.items, item), append(l.weights, weight)
+	l.waiting += weight
+	q.waiting += weight
+	return nil
+}
+
+// Close refuses new items, and returns once those already added have been run.
+func (q *Queue[K, T]) Close() {
+	q.mu.Lock()
+	q.closed = true
+	q.wake.Broadcast()
+	q.mu.Unlock()
+	q.workers.Wait()
+}
+
+// next releases the keys of a finished batch and waits for another. It returns nil after Close.
+func (q *Queue[K, T]) next(finished []Group[K, T]) []Group[K, T] {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, group := range finished {
+		if l := q.lanes[group.Key]; len(l.items) > 0 {
+			q.turns = append(q.turns, l)
+		} else {
+			delete(q.lanes, group.Key)
+		}
+	}
+	for len(q.turns) == 0 && !q.closed {
+		q.wake.Wait()
+	}
+	var groups []Group[K, T]
+	for weight := 0; len(q.turns) > 0 && len(groups) < q.limits.BatchKeys && weight < q.limits.BatchWeight; {
+		l := q.turns[0]
+		q.turns[0], q.turns = nil, q.turns[1:]
+		items, taken := l.take(q.limits.GroupWeight)
+		groups = append(groups, Group[K, T]{l.key, items})
+		weight += taken
+		q.waiting -= taken
+	}
+	if len(q.turns) > 0 {
+		q.wake.Signal()
+	}
+	return groups
+}
+
+// take removes the oldest items, until their weight reaches the limit.
+func (l *lane[K, T]) take(limit int) (items []T, weight int) {
+	n := 0
+	for ; n < len(l.items) && weight < limit; n++ {
+		weight += l.weights[n]
+	}
+	items, l.items, l.weights = l.items[:n:n], l.items[n:], l.weights[n:]
+	l.waiting -= weight
+	return items, weight
+}

@@ -1,0 +1,123 @@
+// Package grab answers grabs: it batches them, takes slots from the pool, makes the wins durable in
+// the journal, and reloads pools that were lost.
+package grab
+
+import (
+	"context"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"hongbao/internal/batch"
+	"hongbao/internal/journal"
+	"hongbao/internal/ledger"
+	"hongbao/internal/packet"
+	"hongbao/internal/pool"
+)
+
+// MaxGrabs bounds one call of Grab.
+const MaxGrabs = 1000
+
+const storeTimeout = 4 * time.Second
+
+// Config is what an engine works with.
+type Config struct {
+	Pools   pool.Store
+	Journal *journal.Journal
+	Ledger  *ledger.Ledger
+	Log     *slog.Logger
+	Now     func() time.Time
+	// Overfull reports whether a packet's wins must wait for settlement.
+	Overfull func(packet.No) bool
+	// Alone says that no other node can see these pools.
+	Alone bool
+}
+
+// Engine answers grabs for one node.
+type Engine struct {
+	Config
+	packets *otter.Cache[packet.ID, *tracked]
+	shares  *otter.Cache[ledger.Chunk, []int64]
+
+	takes, soloTakes, lookups *batch.Queue[*tracked, *job]
+	loads, largeLoads         *batch.Queue[*tracked, *reload]
+	removals                  *batch.Queue[packet.ID, struct{}]
+
+	background context.Context //nolint:containedctx // batches serve many requests, so they run under none
+	stop       context.CancelFunc
+	closed     atomic.Bool
+}
+
+// New starts an engine.
+func New(config Config) *Engine {
+	e := &Engine{Config: config, packets: newPacketCache(), shares: newShareCache()}
+	e.background, e.stop = context.WithCancel(context.Background())
+
+	grabs := batch.Limits{
+		Workers: 2, BatchKeys: journal.MaxPackets, BatchWeight: 8000,
+		GroupWeight: pool.MaxClaimants - MaxGrabs, KeyWaiting: 100_000, Waiting: 400_000,
+	}
+	e.takes = batch.NewQueue(grabs, e.takeBatch)
+	e.lookups = batch.NewQueue(grabs, e.lookUpBatch)
+	grabs.Workers, grabs.BatchKeys = 8, 1
+	e.soloTakes = batch.NewQueue(grabs, e.takeBatch)
+
+	chores := batch.Limits{
+		Workers: 1, BatchKeys: journal.MaxPackets, BatchWeight: journal.MaxPackets,
+		GroupWeight: 1, KeyWaiting: 1, Waiting: 100_000,
+	}
+	e.removals = batch.NewQueue(chores, e.removeBatch)
+	chores.Workers = 2
+	e.loads = batch.NewQueue(chores, e.reloadBatch)
+	chores.BatchKeys = 1
+	e.largeLoads = batch.NewQueue(chores, e.reloadBatch)
+	return e
+}
+
+// Close finishes the grabs that are waiting, and stops.
+func (e *Engine) Close() {
+	e.closed.Store(true)
+	e.takes.Close()
+	e.soloTakes.Close()
+	e.lookups.Close()
+	e.removals.Close()
+	e.stop()
+	e.loads.Close()
+	e.largeLoads.Close()
+	e.packets.StopAllGoroutines()
+	e.shares.StopAllGoroutines()
+}
+
+// Prepare readies a packet that was just sent, so that its first grab need not wait for a load.
+func (e *Engine) Prepare(p *packet.Packet, shares []int64) {
+	t, _ := e.packets.SetIfAbsent(p.ID, newTracked(p.Fresh()))
+	if len(shares) <= ledger.ChunkShares {
+		e.shares.Set(ledger.ChunkOf(p.No, 0), shares)
+	}
+	if p.OpensAt.Sub(e.Now()) < cacheLife {
+		e.startReload(t, 0)
+	}
+}
+
+// Retire frees the pool of a packet that has ended.
+func (e *Engine) Retire(status packet.Status) {
+	if t, ok := e.packets.GetIfPresent(status.ID); ok {
+		t.update(status.Progress)
+	}
+	e.shares.Invalidate(ledger.ChunkOf(status.No, 0))
+	_ = e.removals.Add(status.ID, struct{}{}, 1) // at worst the pool stays until its life ends
+}
+
+func (e *Engine) removeBatch(groups []batch.Group[packet.ID, struct{}]) {
+	ids := make([]packet.ID, len(groups))
+	for i, group := range groups {
+		ids[i] = group.Key
+	}
+	ctx, cancel := context.WithTimeout(e.background, storeTimeout)
+	defer cancel()
+	if err := e.Pools.Remove(ctx, ids); err != nil {
+		e.Log.Warn("pools of ended packets could not be removed; they expire by themselves", "error", err)
+	}
+}

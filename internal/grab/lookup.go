@@ -1,0 +1,94 @@
+package grab
+
+import (
+	"context"
+
+	"hongbao/internal/batch"
+	"hongbao/internal/journal"
+	"hongbao/internal/packet"
+)
+
+// lookUpBatch answers grabs that came too late for the pool. A holder always hears already_won.
+func (e *Engine) lookUpBatch(groups []batch.Group[*tracked, *job]) {
+	ctx, cancel := context.WithTimeout(e.background, storeTimeout)
+	defer cancel()
+	claims, err := e.findClaims(ctx, groups)
+	if err != nil {
+		e.Log.Warn("claims could not be looked up", "error", err)
+	}
+	now := e.Now()
+	for _, group := range groups {
+		status, held := group.Key.status(), claims[group.Key.No]
+		for _, j := range group.Items {
+			if err != nil {
+				j.finish(j.afterFailure(needLookUp))
+				continue
+			}
+			for _, g := range j.grabs {
+				if claim := held[g.Claimant]; claim.Amount > 0 {
+					g.Outcome, g.Slot, g.Amount = packet.AlreadyWon, claim.Slot, claim.Amount
+				} else if _, g.Outcome = status.Decide(g.Claimant, now); g.Outcome == "" && j.gate == journal.Sealed {
+					g.Outcome = packet.OutcomeExpired // by the clock of the node that sealed it
+				}
+			}
+			j.finish(needTake)
+		}
+	}
+}
+
+type claimsByPacket map[packet.No]map[packet.Claimant]packet.Win
+
+// findClaims reads the journal and then the ledger. Settlement moves wins the same way, so one
+// that is on its way cannot be missed; in the other order it could.
+func (e *Engine) findClaims(ctx context.Context, groups []batch.Group[*tracked, *job]) (claimsByPacket, error) {
+	packets := make([]*tracked, len(groups))
+	for i, group := range groups {
+		packets[i] = group.Key
+	}
+	if err := e.refresh(ctx, packets); err != nil {
+		return nil, err
+	}
+	claims := make(claimsByPacket, len(groups))
+	var unsettled []packet.No
+	for _, group := range groups {
+		if claims[group.Key.No] = map[packet.Claimant]packet.Win{}; group.Key.status().State.Live() {
+			unsettled = append(unsettled, group.Key.No)
+			eachGrab(group, func(g *Grab) { claims[group.Key.No][g.Claimant] = packet.Win{} })
+		}
+	}
+	if len(unsettled) > 0 {
+		if err := e.Journal.EachWins(ctx, unsettled, claims.fill); err != nil {
+			return nil, err
+		}
+	}
+	for _, group := range groups {
+		var users []string
+		eachGrab(group, func(g *Grab) { users = append(users, g.User) })
+		settled, err := e.Ledger.ClaimsOf(ctx, group.Key.No, users)
+		if err != nil {
+			return nil, err
+		}
+		for _, claim := range settled {
+			claims[group.Key.No][claim.Claimant] = claim
+		}
+	}
+	return claims, nil
+}
+
+// fill keeps the wins of those claimants that are asked for.
+func (c claimsByPacket) fill(no packet.No, wins []packet.Win) {
+	asked := c[no]
+	for i := range wins {
+		if _, ok := asked[wins[i].Claimant]; ok {
+			asked[wins[i].Claimant] = wins[i]
+		}
+	}
+}
+
+func eachGrab(group batch.Group[*tracked, *job], visit func(*Grab)) {
+	for _, j := range group.Items {
+		for _, g := range j.grabs {
+			visit(g)
+		}
+	}
+}

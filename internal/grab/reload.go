@@ -1,0 +1,154 @@
+package grab
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"hongbao/internal/batch"
+	"hongbao/internal/journal"
+	"hongbao/internal/packet"
+	"hongbao/internal/pool"
+)
+
+const (
+	// poolGrace is how long a pool that nobody removed outlives its packet.
+	poolGrace = 10 * time.Minute
+	// loadTimePerShare allows ten times what reading and loading a holder takes.
+	loadTimePerShare = 40 * time.Microsecond
+)
+
+// reloadBatch builds pools from the durable wins. The first load of a packet is no different.
+func (e *Engine) reloadBatch(groups []batch.Group[*tracked, *reload]) {
+	reloads, shares := make([]*reload, len(groups)), 0
+	for i, group := range groups {
+		reloads[i], shares = group.Items[0], shares+group.Key.Count
+	}
+	// Fence first: from then on no win of an older epoch can commit, so what is read next is all there is.
+	fenced, err := e.fence(reloads)
+	if err == nil && len(fenced) > 0 {
+		ctx, cancel := context.WithTimeout(e.background, 2*storeTimeout+time.Duration(shares)*loadTimePerShare)
+		renewal := time.AfterFunc(journal.Lease/4, func() { e.renewLeases(ctx, fenced) })
+		err = e.load(ctx, reloads, fenced)
+		renewal.Stop()
+		cancel()
+	}
+	for _, r := range reloads {
+		if err != nil {
+			r.err = err
+		}
+		if r.err != nil && !e.closed.Load() {
+			e.Log.Warn("a pool could not be loaded", "packet_id", r.ID, "error", r.err)
+		}
+		r.finish()
+	}
+}
+
+// fence writes a new epoch for each packet that this node may load, and returns those epochs.
+func (e *Engine) fence(reloads []*reload) (map[packet.No]journal.Swap, error) {
+	ctx, cancel := context.WithTimeout(e.background, storeTimeout)
+	defer cancel()
+	packets, nos := make([]*tracked, len(reloads)), make([]packet.No, len(reloads))
+	for i, r := range reloads {
+		packets[i], nos[i] = r.tracked, r.No
+	}
+	if err := e.refresh(ctx, packets); err != nil {
+		return nil, fmt.Errorf("read the packets: %w", err)
+	}
+	fences, err := e.Journal.Fences(ctx, nos)
+	if err != nil {
+		return nil, fmt.Errorf("read the fences: %w", err)
+	}
+	swaps := map[packet.No]journal.Swap{}
+	for _, r := range reloads {
+		if fence := fences[r.No]; e.mayLoad(r, fence) {
+			r.ownEpoch = pool.Epoch(1 + rand.Int64N(math.MaxInt64))
+			swaps[r.No] = journal.Swap{From: fence.Epoch, To: r.ownEpoch}
+		}
+	}
+	if fences, err = e.Journal.Advance(ctx, swaps); err != nil {
+		return nil, fmt.Errorf("write new epochs: %w", err)
+	}
+	for _, r := range reloads {
+		if swap, tried := swaps[r.No]; tried && !fences[r.No].Accepts(swap.To) {
+			r.gate, r.leased = fences[r.No].Gate, true
+			delete(swaps, r.No)
+		}
+	}
+	return swaps, nil
+}
+
+// mayLoad leaves another node's load alone. Otherwise two nodes would cancel each other's for ever.
+func (e *Engine) mayLoad(r *reload, fence journal.Fence) bool {
+	foreign := fence.Epoch != r.ownEpoch
+	if r.gate, r.leased = fence.Gate, fence.Leased && foreign; !r.status().State.Live() {
+		r.gate = journal.Sealed
+	}
+	if e.Alone && foreign && r.ownEpoch != 0 && fence.Epoch != 0 {
+		e.Log.Warn("another node uses this database with pools of its own, so the two keep reloading; "+
+			"give every node the same --redis-url", "packet_id", r.ID)
+	}
+	return r.gate == journal.Open && !r.leased
+}
+
+func (e *Engine) renewLeases(ctx context.Context, fenced map[packet.No]journal.Swap) {
+	same := make(map[packet.No]journal.Swap, len(fenced))
+	for no, swap := range fenced {
+		same[no] = journal.Swap{From: swap.To, To: swap.To}
+	}
+	for ; ctx.Err() == nil; time.Sleep(journal.Lease / 4) {
+		_, _ = e.Journal.Advance(ctx, same) // a lapsed lease costs time, never money
+	}
+}
+
+func (e *Engine) load(ctx context.Context, reloads []*reload, fenced map[packet.No]journal.Swap) error {
+	holders, err := e.readHolders(ctx, slices.Collect(maps.Keys(fenced)))
+	if err != nil {
+		return fmt.Errorf("read the holders: %w", err)
+	}
+	var loading []*reload
+	var loads []pool.Load
+	for _, r := range reloads {
+		if swap, ok := fenced[r.No]; ok {
+			life := max(r.ExpiresAt.Sub(e.Now()), 0) + poolGrace
+			loading, loads = append(loading, r), append(loads, pool.Load{ID: r.ID, Epoch: swap.To, Holders: holders[r.No], Life: life})
+		}
+	}
+	for i, err := range e.Pools.Load(ctx, loads) {
+		r, load := loading[i], loads[i]
+		if r.err = err; err != nil {
+			continue
+		}
+		r.mu.Lock()
+		r.observe(pool.Position{Epoch: load.Epoch, Cursor: len(load.Holders)})
+		r.mu.Unlock()
+		r.markDurable(load.Epoch, load.Holders)
+		if fenced[r.No].From != 0 {
+			e.Log.Info("pool reloaded", "packet_id", r.ID, "holders", len(load.Holders), "ms", time.Since(r.startedAt).Milliseconds())
+		}
+		if status := r.status(); !status.State.Live() {
+			e.Retire(status) // it ended meanwhile
+		}
+	}
+	return nil
+}
+
+// readHolders reads the journal and then the ledger, each in a new transaction. Settlement moves
+// wins the same way, so one that is on its way is seen twice rather than not at all.
+func (e *Engine) readHolders(ctx context.Context, nos []packet.No) (map[packet.No][]packet.Win, error) {
+	holders := make(map[packet.No][]packet.Win, len(nos))
+	err := e.Journal.EachWins(ctx, nos, func(no packet.No, wins []packet.Win) { holders[no] = append(holders[no], wins...) })
+	if err != nil {
+		return nil, err
+	}
+	err = e.Ledger.EachHolder(ctx, nos, func(no packet.No, win packet.Win) { holders[no] = append(holders[no], win) })
+	for no, wins := range holders {
+		slices.SortFunc(wins, func(a, b packet.Win) int { return a.Slot - b.Slot })
+		holders[no] = slices.CompactFunc(wins, func(a, b packet.Win) bool { return a.Slot == b.Slot })
+	}
+	return holders, err
+}

@@ -1,0 +1,107 @@
+package grab
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"hongbao/internal/batch"
+	"hongbao/internal/journal"
+	"hongbao/internal/packet"
+	"hongbao/internal/pool"
+	"hongbao/internal/sqldb"
+)
+
+// takeBatch is the heart of the protocol: the pool decides, the journal remembers, and only then is anyone answered.
+func (e *Engine) takeBatch(groups []batch.Group[*tracked, *job]) {
+	ctx, cancel := context.WithTimeout(e.background, storeTimeout)
+	defer cancel()
+	rounds := e.take(ctx, groups)
+	if err := e.price(ctx, rounds); err != nil {
+		fail(rounds, err)
+	}
+	e.appendWins(ctx, rounds)
+	for _, r := range rounds {
+		e.conclude(r)
+	}
+}
+
+func (e *Engine) take(ctx context.Context, groups []batch.Group[*tracked, *job]) []*round {
+	var rounds []*round
+	var takes []pool.Take
+	started := time.Now()
+	for _, group := range groups {
+		if r := newRound(group.Key, group.Items, started); r != nil {
+			rounds, takes = append(rounds, r), append(takes, r.request())
+		}
+	}
+	for i, taken := range e.Pools.Take(ctx, takes) {
+		rounds[i].Taken = taken
+	}
+	return rounds
+}
+
+// appendWins commits the wins of all rounds at once. A round without wins needs its fence too:
+// only the current epoch may say that nothing is left.
+func (e *Engine) appendWins(ctx context.Context, rounds []*round) {
+	var asking []*round
+	var batches []journal.Batch
+	nowUs := e.Now().UnixMicro()
+	for _, r := range rounds {
+		if r.Err == nil && r.collectWins(nowUs) {
+			asking, batches = append(asking, r), append(batches, journal.Batch{No: r.No, Epoch: r.Position.Epoch, Wins: r.wins})
+		}
+	}
+	if len(batches) == 0 {
+		return
+	}
+	fences, err := e.Journal.Append(ctx, batches)
+	if err != nil {
+		fail(asking, err)
+		return
+	}
+	for _, r := range asking {
+		r.gate = fences[r.No].Gate
+		if r.contended.Store(false); fences[r.No].Accepts(r.Position.Epoch) {
+			r.markDurable(r.Position.Epoch, r.wins)
+			r.answer()
+		} else {
+			r.Err = pool.ErrStale
+		}
+	}
+}
+
+func fail(rounds []*round, err error) {
+	for _, r := range rounds {
+		r.Err = err
+	}
+}
+
+// conclude hands each job back with what it needs next.
+func (e *Engine) conclude(r *round) {
+	stale := errors.Is(r.Err, pool.ErrStale)
+	switch {
+	case errors.Is(r.Err, sqldb.ErrLockTimeout):
+		r.contended.Store(true)
+	case r.Err == nil && r.Position.Cursor >= r.Count:
+		e.watchForLostSlots(r.tracked)
+	case r.Err != nil && !stale:
+		e.Log.Warn("grabs failed", "packet_id", r.ID, "error", r.Err)
+	}
+	r.answerRepeats()
+	for _, j := range r.jobs {
+		switch {
+		case r.Err == nil:
+			j.finish(needNothing)
+		case r.gate == journal.Sealed || r.gate == journal.Paused:
+			j.gate = r.gate
+			j.finish(needLookUp)
+		case stale:
+			j.finish(j.afterStale())
+		default:
+			j.finish(j.afterFailure(needTake))
+		}
+	}
+}
+
+func refusalFor(pool.Kind) packet.Outcome { return packet.SoldOut }

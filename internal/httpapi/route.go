@@ -1,0 +1,110 @@
+package httpapi
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"reflect"
+	"runtime/debug"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json"
+	"github.com/gofiber/fiber/v3"
+	"github.com/valyala/fasthttp"
+
+	"hongbao/internal/auth"
+	"hongbao/internal/problem"
+)
+
+// access says who may call a route. The zero value is the strictest.
+type access int
+
+const (
+	keyOnly access = iota
+	keyOrToken
+	public
+)
+
+// route is one operation: how it is served, and how it is documented.
+type route struct {
+	method, path string
+	id, summary  string
+	description  string
+	access       access
+	status       int
+	params       []*huma.Param // besides those in the path
+
+	body, answer reflect.Type
+	serve        func(call) error
+}
+
+// call is one request. What it returns from Ctx is reused after the answer, so copy what must last.
+type call struct {
+	fiber.Ctx
+	auth.Caller
+}
+
+// none is the body of a route that takes none.
+type none struct{}
+
+// endpoint completes a route with a function from its JSON body to its JSON answer.
+func endpoint[In, Out any](r route, serve func(context.Context, call, *In) (Out, error)) route {
+	r.body, r.answer = reflect.TypeFor[In](), reflect.TypeFor[Out]()
+	if r.status == 0 {
+		r.status = fiber.StatusOK
+	}
+	r.serve = func(c call) error {
+		var in In
+		if err := c.decode(&in); err != nil {
+			return err
+		}
+		ctx, cancel := context.WithTimeout(context.Background(), requestTimeout)
+		defer cancel()
+		out, err := serve(ctx, c, &in)
+		if err != nil {
+			return err
+		}
+		return c.answer(r.status, out)
+	}
+	return r
+}
+
+func (c call) answer(status int, value any) error {
+	response := c.Response()
+	response.SetStatusCode(status)
+	response.Header.SetContentType(fiber.MIMEApplicationJSON)
+	return json.MarshalWrite(response.BodyWriter(), value)
+}
+
+func (r route) fiberPath() string { return strings.NewReplacer("{", ":", "}", "").Replace(r.path) }
+
+var errKeyOnly = problem.New(problem.Forbidden, "Authorization: this needs the API key, not a user token")
+
+func (s *Server) handler(r route) fiber.Handler {
+	return func(ctx fiber.Ctx) (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = panicError{fmt.Errorf("%v\n%s", cause, debug.Stack())}
+			}
+		}()
+		c := call{Ctx: ctx}
+		if r.access != public {
+			if c.Caller, err = s.Auth.Identify(bearer(&ctx.Request().Header)); err != nil {
+				return err
+			}
+			if r.access == keyOnly && !c.Server {
+				return errKeyOnly
+			}
+		}
+		return r.serve(c)
+	}
+}
+
+func bearer(header *fasthttp.RequestHeader) []byte {
+	scheme, credential, _ := bytes.Cut(header.Peek(fiber.HeaderAuthorization), []byte(" "))
+	if !bytes.EqualFold(scheme, []byte("Bearer")) {
+		return nil
+	}
+	return bytes.TrimSpace(credential)
+}

@@ -1,0 +1,113 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"maps"
+	"slices"
+	"time"
+
+	"hongbao/internal/packet"
+	"hongbao/internal/pool"
+	"hongbao/internal/sqldb"
+)
+
+// Lease is how long other nodes leave a load alone after its last sign of life.
+const Lease = time.Second
+
+// Gate says whether a packet's wins are accepted.
+type Gate string
+
+// The gates. Sealed is final.
+const (
+	Open   Gate = "open"
+	Paused Gate = "paused"
+	Sealed Gate = "sealed"
+)
+
+// Fence decides which wins of a packet count: those of its epoch, while the gate is open.
+type Fence struct {
+	Epoch  pool.Epoch // 0: no loading counts
+	Gate   Gate
+	Leased bool // the node that wrote the epoch may still be loading
+
+	no           packet.No
+	leaseUntilMs int64
+	nowMs        int64 // the database's clock, which every node shares
+}
+
+// Fences reads the fences of packets. A packet that was never loaded has an open one with no epoch.
+func (j *Journal) Fences(ctx context.Context, nos []packet.No) (map[packet.No]Fence, error) {
+	return readFences(j.db.Read(ctx), nos, "")
+}
+
+// Swap names the epoch last read, and the one to put in its place.
+type Swap struct{ From, To pool.Epoch }
+
+// Advance writes new epochs by compare-and-set, takes their leases, and returns the fences as they
+// now stand. It waits for appends in flight, and fences off later ones.
+func (j *Journal) Advance(ctx context.Context, swaps map[packet.No]Swap) (map[packet.No]Fence, error) {
+	return j.change(ctx, slices.Collect(maps.Keys(swaps)), func(f *Fence) {
+		if swap := swaps[f.no]; f.Gate == Open && f.Epoch == swap.From {
+			f.Epoch, f.leaseUntilMs = swap.To, f.nowMs+Lease.Milliseconds()
+		}
+	})
+}
+
+// Seal ends the acceptance of wins for good. Once it returns, no further win can appear.
+func (j *Journal) Seal(ctx context.Context, nos []packet.No) error {
+	_, err := j.change(ctx, nos, func(f *Fence) { f.Gate = Sealed })
+	return err
+}
+
+// change edits fences under an exclusive lock. It creates missing rows first, since a row that is
+// not there can be neither locked nor sealed.
+func (j *Journal) change(ctx context.Context, nos []packet.No, edit func(*Fence)) (fences map[packet.No]Fence, err error) {
+	if len(nos) == 0 {
+		return nil, nil
+	}
+	rows := make([]Fence, len(nos))
+	err = j.db.Write(ctx, func(tx sqldb.Session) error {
+		for i, no := range slices.Sorted(slices.Values(nos)) {
+			rows[i] = Fence{no: no, Gate: Open}
+		}
+		if err := sqldb.LockFairly(tx, nos, true); err != nil {
+			return err
+		}
+		if err := writeFences(tx, rows, tx.Upsert("packet_no", "epoch = hb_pools.epoch")); err != nil {
+			return err
+		}
+		if fences, err = readFences(tx, nos, ""); err != nil {
+			return err
+		}
+		for i := range rows {
+			rows[i] = fences[rows[i].no]
+			edit(&rows[i])
+			fences[rows[i].no] = rows[i]
+		}
+		return writeFences(tx, rows, tx.Overwrite("packet_no", "epoch, gate, lease_until"))
+	})
+	return fences, err
+}
+
+func writeFences(tx sqldb.Session, rows []Fence, upsert string) error {
+	return sqldb.Insert(tx, "hb_pools (packet_no, epoch, gate, lease_until)", upsert, rows, func(args []any, f *Fence) []any {
+		return append(args, int64(f.no), int64(f.Epoch), string(f.Gate), f.leaseUntilMs)
+	})
+}
+
+func readFences(s sqldb.Session, nos []packet.No, lock string) (map[packet.No]Fence, error) {
+	fences := make(map[packet.No]Fence, len(nos))
+	for _, no := range nos {
+		fences[no] = Fence{no: no, Gate: Open}
+	}
+	query := "SELECT packet_no, epoch, gate, lease_until, " + s.NowMs + " FROM hb_pools WHERE packet_no IN " + sqldb.Numbers(nos) + lock
+	return fences, s.Each(query, nil, func(rows *sql.Rows) error {
+		var f Fence
+		err := rows.Scan(&f.no, &f.Epoch, &f.Gate, &f.leaseUntilMs, &f.nowMs)
+		// A lease that ends too far ahead was written before the clock was set back.
+		f.Leased = f.nowMs < f.leaseUntilMs && f.leaseUntilMs <= f.nowMs+2*Lease.Milliseconds()
+		fences[f.no] = f
+		return err
+	})
+}

@@ -1,0 +1,94 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+
+	"hongbao/internal/packet"
+	"hongbao/internal/sqldb"
+)
+
+const deleteChunk = 2000
+
+// Backlog is how much of one packet waits for settlement.
+type Backlog struct {
+	No         packet.No
+	Rows, Wins int
+}
+
+// Backlogs lists the packets that have rows, among the given ones or, with none given, among all.
+func (j *Journal) Backlogs(ctx context.Context, nos ...packet.No) ([]Backlog, error) {
+	where := ""
+	if len(nos) > 0 {
+		where = " WHERE packet_no IN " + sqldb.Numbers(nos)
+	}
+	return sqldb.All(j.db.Read(ctx), func(b *Backlog) []any { return []any{&b.No, &b.Rows, &b.Wins} },
+		"SELECT packet_no, COUNT(*), SUM(win_count) FROM hb_journal"+where+" GROUP BY packet_no")
+}
+
+// Row is one append of one packet.
+type Row struct {
+	ID     int64
+	No     packet.No
+	Count  int
+	Packed []byte // see packet.UnpackWins
+}
+
+// Rows reads up to limit rows of the packets, each packet's oldest first.
+func (j *Journal) Rows(ctx context.Context, nos []packet.No, limit int) ([]Row, error) {
+	return sqldb.All(j.db.Read(ctx), func(r *Row) []any { return []any{&r.ID, &r.No, &r.Count, &r.Packed} },
+		"SELECT id, packet_no, win_count, wins FROM hb_journal WHERE packet_no IN "+sqldb.Numbers(nos)+
+			" ORDER BY packet_no, id LIMIT ?", limit)
+}
+
+// EachWins passes all the unsettled wins of the packets to visit, which must not keep the slice.
+// A win that was appended twice comes twice.
+func (j *Journal) EachWins(ctx context.Context, nos []packet.No, visit func(packet.No, []packet.Win)) error {
+	var wins []packet.Win
+	query := "SELECT packet_no, wins FROM hb_journal WHERE packet_no IN " + sqldb.Numbers(nos)
+	return j.db.Read(ctx).Each(query, nil, func(rows *sql.Rows) (err error) {
+		var no packet.No
+		var packed sql.RawBytes
+		if err := rows.Scan(&no, &packed); err != nil {
+			return err
+		}
+		if wins, err = packet.UnpackWins(wins[:0], packed); err == nil {
+			visit(no, wins)
+		}
+		return err
+	})
+}
+
+// Delete removes exactly the given rows. Ids commit out of order, so a range could hold rows that nobody has read.
+func (j *Journal) Delete(ctx context.Context, ids []int64) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	return j.db.Write(ctx, func(tx sqldb.Session) error { return deleteRows(tx, ids) })
+}
+
+func deleteRows(tx sqldb.Session, ids []int64) error {
+	for chunk := range slices.Chunk(slices.Sorted(slices.Values(ids)), deleteChunk) {
+		if err := tx.Exec("DELETE FROM hb_journal WHERE id IN " + sqldb.Numbers(chunk)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Quarantine moves rows out of settlement's way, and keeps them for the operator.
+func (j *Journal) Quarantine(ctx context.Context, rows []Row) error {
+	ids := make([]int64, len(rows))
+	for i, row := range rows {
+		ids[i] = row.ID
+	}
+	return j.db.Write(ctx, func(tx sqldb.Session) error {
+		err := sqldb.Insert(tx, "hb_quarantine (id, packet_no, win_count, wins)", tx.Overwrite("id", "win_count"), rows,
+			func(args []any, r *Row) []any { return append(args, r.ID, int64(r.No), int64(r.Count), r.Packed) })
+		if err != nil {
+			return err
+		}
+		return deleteRows(tx, ids)
+	})
+}

@@ -1,0 +1,62 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"hongbao/internal/money"
+	"hongbao/internal/sqldb"
+)
+
+const maxFindings = 100
+
+// Report is the result of an audit. The books balance if it has no findings.
+type Report struct {
+	Packets, Claims, Wallets int
+	Currencies               map[string]*Books
+	Findings                 []string // the first of them
+	FindingCount             int
+}
+
+// Books is where the money of one currency is.
+type Books struct {
+	Deposited, Withdrawn money.Total
+	InWallets, InPackets money.Total
+}
+
+func (r *Report) find(format string, args ...any) {
+	if r.FindingCount++; len(r.Findings) < maxFindings {
+		r.Findings = append(r.Findings, fmt.Sprintf(format, args...))
+	}
+}
+
+func (r *Report) books(currency string) *Books {
+	if r.Currencies[currency] == nil {
+		r.Currencies[currency] = &Books{}
+	}
+	return r.Currencies[currency]
+}
+
+// Audit recomputes the books from the rows. It reads one snapshot, page by page, so it can run
+// beside a live server and needs little memory.
+func (l *Ledger) Audit(ctx context.Context) (*Report, error) {
+	report := &Report{Currencies: map[string]*Books{}}
+	err := l.db.Snapshot(ctx, func(snapshot sqldb.Session) error {
+		if err := report.auditPackets(snapshot); err != nil {
+			return err
+		}
+		return report.auditWallets(snapshot)
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, currency := range slices.Sorted(maps.Keys(report.Currencies)) {
+		if b := report.Currencies[currency]; b.InWallets.Plus(b.InPackets).Plus(b.Withdrawn) != b.Deposited {
+			report.find("%s total: wallets hold %s and packets %s, but %s was deposited and %s withdrawn",
+				currency, b.InWallets, b.InPackets, b.Deposited, b.Withdrawn)
+		}
+	}
+	return report, nil
+}

@@ -1,0 +1,138 @@
+package ledger
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+
+	"hongbao/internal/money"
+	"hongbao/internal/packet"
+	"hongbao/internal/problem"
+	"hongbao/internal/sqldb"
+)
+
+// Digest is a SHA-256 of an idempotency key with its scope, or of a request.
+type Digest = [sha256.Size]byte
+
+// Move is a deposit, a withdrawal or a send.
+type Move struct {
+	Key, Request Digest
+	Entry                       // for a send, No and PacketNo are the packet's number
+	Packet       *packet.Packet // a send's packet
+	Shares       [][]byte       // a send's shares, from PackShares
+	// Objection is a refusal that depends on the moment. It applies only if the key is new,
+	// since a repeat gets the first answer at any later time.
+	Objection error
+
+	Receipt Receipt // set by Post
+	Refusal error   // set by Post instead
+}
+
+// Receipt is the outcome of a move. For a repeat, it is that of the first time.
+type Receipt struct {
+	No      packet.No
+	Balance money.Total
+}
+
+type request struct {
+	digest Digest
+	Receipt
+}
+
+// Post applies moves in order, in one transaction. A refused move leaves no trace and does not affect
+// the others. After sqldb.ErrDuplicate nothing was applied: draw new numbers, and post again.
+func (l *Ledger) Post(ctx context.Context, moves []*Move) error {
+	wallets := make([]Wallet, len(moves))
+	for i, move := range moves {
+		wallets[i] = move.Wallet
+	}
+	return l.db.Write(ctx, func(tx sqldb.Session) error {
+		// Locking first makes a concurrent repeat wait here, and then find the key.
+		balances, err := lockBalances(tx, wallets)
+		if err != nil {
+			return err
+		}
+		known, err := readRequests(tx, moves)
+		if err != nil {
+			return err
+		}
+		var accepted []*Move
+		changed := map[Wallet]money.Total{}
+		for _, move := range moves {
+			if first, repeated := known[move.Key]; repeated {
+				move.repeat(first)
+			} else if move.apply(balances[move.Wallet]); move.Refusal == nil {
+				balances[move.Wallet], changed[move.Wallet] = move.Receipt.Balance, move.Receipt.Balance
+				known[move.Key] = request{move.Request, move.Receipt}
+				accepted = append(accepted, move)
+			}
+		}
+		if err := setBalances(tx, changed); err != nil {
+			return err
+		}
+		return recordMoves(tx, accepted)
+	})
+}
+
+func (m *Move) repeat(first request) {
+	m.Receipt, m.Refusal = first.Receipt, nil
+	if first.digest != m.Request {
+		m.Refusal = problem.New(problem.IdempotencyConflict, "Idempotency-Key: was already used for a different request")
+	}
+}
+
+func (m *Move) apply(balance money.Total) {
+	m.Receipt, m.Refusal = Receipt{m.No, balance.Add(m.Amount)}, m.Objection
+	switch {
+	case m.Refusal != nil:
+	case m.Receipt.Balance.Negative():
+		m.Refusal = problem.New(problem.InsufficientFunds, "amount: is %d, and the %s wallet holds %s", -m.Amount, m.Currency, balance)
+	case m.Type == Deposit && m.Receipt.Balance.Exceeds(money.MaxAmount):
+		m.Refusal = problem.New(problem.LimitExceeded, "amount: would take the balance past %d", int64(money.MaxAmount))
+	}
+}
+
+func readRequests(tx sqldb.Session, moves []*Move) (map[Digest]request, error) {
+	keys := make([]any, len(moves))
+	for i, move := range moves {
+		keys[i] = move.Key[:]
+	}
+	known := make(map[Digest]request, len(moves))
+	query := "SELECT key_digest, request_digest, result_no, balance, carry FROM hb_requests WHERE key_digest IN " + sqldb.Parameters(len(keys))
+	return known, tx.Each(query, keys, func(rows *sql.Rows) error {
+		var key, digest sql.RawBytes
+		var first request
+		if err := rows.Scan(&key, &digest, &first.No, &first.Balance.Low, &first.Balance.Carry); err != nil {
+			return err
+		}
+		copy(first.digest[:], digest)
+		known[Digest(key)] = first
+		return nil
+	})
+}
+
+func recordMoves(tx sqldb.Session, moves []*Move) error {
+	var entries []Entry
+	var sends []*Move
+	var packets []packet.Status
+	for _, move := range moves {
+		entries = append(entries, move.Entry)
+		if move.Packet != nil {
+			sends, packets = append(sends, move), append(packets, move.Packet.Fresh())
+		}
+	}
+	if err := insertEntries(tx, entries); err != nil {
+		return err
+	}
+	if err := insertPackets(tx, packets); err != nil {
+		return err
+	}
+	if err := insertShares(tx, sends); err != nil {
+		return err
+	}
+	return sqldb.Insert(tx, "hb_requests (key_digest, request_digest, result_no, balance, carry)", "", moves,
+		func(args []any, move **Move) []any {
+			m := *move
+			return append(args, m.Key[:], m.Request[:], int64(m.No), m.Receipt.Balance.Low, m.Receipt.Balance.Carry)
+		})
+}

@@ -1,0 +1,102 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"hongbao/internal/money"
+	"hongbao/internal/packet"
+	"hongbao/internal/sqldb"
+)
+
+// ErrConflict means that wins contradict each other or the ledger. Nothing was settled.
+var ErrConflict = errors.New("conflicting wins")
+
+type claim struct {
+	*packet.Win
+	of *packet.Packet
+}
+
+// Settle records the wins that are new and pays them, in one transaction, and returns the packets
+// whose wins are now all in the ledger. It passes over a packet that another transaction holds.
+// Any node may repeat it. It reorders the wins.
+func (l *Ledger) Settle(ctx context.Context, wins map[packet.No][]packet.Win) (settled []packet.Status, err error) {
+	err = l.db.Write(ctx, func(tx sqldb.Session) error {
+		if settled, err = lockStatuses(tx, slices.Collect(maps.Keys(wins)), tx.SkipLocked); err != nil {
+			return err
+		}
+		var claims []claim
+		for i := range settled {
+			if claims, err = appendNewClaims(claims, tx, &settled[i], wins[settled[i].No]); err != nil {
+				return err
+			}
+		}
+		if err := payClaims(tx, claims); err != nil {
+			return err
+		}
+		return writeProgress(tx, settled)
+	})
+	if errors.Is(err, sqldb.ErrDuplicate) {
+		return nil, fmt.Errorf("%w: one claimant holds two slots", ErrConflict)
+	}
+	return settled, err
+}
+
+// appendNewClaims drops the wins that repeat one another or a claim, and records the rest in status.
+func appendNewClaims(claims []claim, tx sqldb.Session, status *packet.Status, wins []packet.Win) ([]claim, error) {
+	if status.State == packet.Frozen {
+		return nil, fmt.Errorf("%w: the packet is frozen", ErrConflict)
+	}
+	slices.SortFunc(wins, func(a, b packet.Win) int { return cmp.Or(a.Slot-b.Slot, cmp.Compare(a.AtUs, b.AtUs)) })
+	var perhapsSettled []int
+	for i := 0; i < len(wins) && wins[i].Slot < status.SlotMark; i++ {
+		perhapsSettled = append(perhapsSettled, wins[i].Slot)
+	}
+	holders, err := claimsAt(tx, status.No, perhapsSettled)
+	if err != nil {
+		return nil, err
+	}
+	claims = slices.Grow(claims, len(wins))
+	for i := range wins {
+		win := &wins[i]
+		holder, held := holders[win.Slot]
+		if i > 0 && wins[i-1].Slot == win.Slot {
+			holder, held = wins[i-1].Claimant, true
+		}
+		switch {
+		case held && holder == win.Claimant:
+		case held:
+			return nil, fmt.Errorf("%w: slot %d has two holders", ErrConflict, win.Slot)
+		case !status.State.Live() || win.Slot >= status.Count || win.Amount < 1 || win.Amount > status.Outstanding():
+			return nil, fmt.Errorf("%w: the packet has no money for slot %d", ErrConflict, win.Slot)
+		default:
+			status.Record(*win)
+			claims = append(claims, claim{win, status.Packet})
+		}
+	}
+	return claims, nil
+}
+
+func payClaims(tx sqldb.Session, claims []claim) error {
+	// In key order, each page of the tables is visited once.
+	slices.SortFunc(claims, func(a, b claim) int { return strings.Compare(a.User, b.User) })
+	err := sqldb.Insert(tx, "hb_claims (user_id, packet_no, ticket, slot, amount, claimed_at)", "", claims,
+		func(args []any, c *claim) []any {
+			return append(args, c.User, int64(c.of.No), int64(c.Ticket), int64(c.Slot), c.Amount, c.AtUs)
+		})
+	if err != nil {
+		return err
+	}
+	credits := make([]walletAmount, 0, len(claims))
+	for _, c := range claims {
+		if c.of.Funding == packet.FromWallet {
+			credits = append(credits, walletAmount{Wallet{c.User, c.of.Currency}, money.Of(c.Amount)})
+		}
+	}
+	return credit(tx, credits)
+}

@@ -1,0 +1,81 @@
+package packet
+
+import "time"
+
+// State is where a packet stands.
+type State string
+
+// The states. Scheduled is never stored: it is an open packet before its time.
+const (
+	Scheduled State = "scheduled"
+	Open      State = "open"
+	Paused    State = "paused"
+	Finished  State = "finished"
+	Expired   State = "expired"
+	Cancelled State = "cancelled"
+	Frozen    State = "frozen"
+)
+
+// Live reports whether the packet may still gain claims or be refunded.
+func (s State) Live() bool { return s == Open || s == Paused }
+
+// Progress is the settled part of a packet's life.
+type Progress struct {
+	State          State
+	ClaimedCount   int
+	ClaimedAmount  int64
+	RefundedAmount int64
+	SlotMark       int // no slot from here up has a claim
+	LastClaimAtUs  int64
+	Luckiest       Win       // only Slot, User and Amount
+	DueAt          time.Time // when to close it; a cancel moves this forward; zero once it is not live
+}
+
+// Status is a packet with its progress.
+type Status struct {
+	*Packet
+	Progress
+}
+
+// Record adds a new claim.
+func (s *Status) Record(win Win) {
+	s.ClaimedCount++
+	s.ClaimedAmount += win.Amount
+	s.SlotMark = max(s.SlotMark, win.Slot+1)
+	s.LastClaimAtUs = max(s.LastClaimAtUs, win.AtUs)
+	if best := s.Luckiest; win.Amount > best.Amount || win.Amount == best.Amount && win.Slot < best.Slot {
+		s.Luckiest = win
+	}
+	if s.ClaimedCount == s.Count {
+		s.State, s.DueAt = Finished, time.Time{}
+	}
+}
+
+// Close ends a live packet and sets aside what nobody claimed.
+func (s *Status) Close() {
+	s.State, s.DueAt = s.Ending(), time.Time{}
+	s.RefundedAmount = s.Outstanding()
+}
+
+// Ending is the state in which the packet has ended, or will end if shares are left.
+func (s Status) Ending() State {
+	switch {
+	case !s.State.Live():
+		return s.State
+	case s.DueAt.Before(s.ExpiresAt):
+		return Cancelled
+	default:
+		return Expired
+	}
+}
+
+// Outstanding is the money still in the packet.
+func (s Status) Outstanding() int64 { return s.Amount - s.ClaimedAmount - s.RefundedAmount }
+
+// StateAt is the state that users see.
+func (s Status) StateAt(now time.Time) State {
+	if s.State == Open && now.Before(s.OpensAt) {
+		return Scheduled
+	}
+	return s.State
+}

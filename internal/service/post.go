@@ -1,0 +1,102 @@
+package service
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"hongbao/internal/batch"
+	"hongbao/internal/ledger"
+	"hongbao/internal/packet"
+	"hongbao/internal/problem"
+	"hongbao/internal/sqldb"
+)
+
+const (
+	maxKeyCharacters = 255
+	postTimeout      = 8 * time.Second
+	maxPostTries     = 4
+)
+
+// A posting weighs 1, and 1 more for each chunk of shares and each hundred recipients.
+var postingLimits = batch.Limits{Workers: 2, BatchKeys: 256, BatchWeight: 512, GroupWeight: 256, KeyWaiting: 10_000, Waiting: 20_000}
+
+type posting struct {
+	ctx  context.Context //nolint:containedctx // a posting is a request waiting in a queue
+	move *ledger.Move
+	done chan error
+}
+
+// newMove ties a request to its idempotency key, which is scoped by route and user.
+func newMove(route, user, key string, request any) (*ledger.Move, error) {
+	if key == "" {
+		return nil, problem.Invalid("Idempotency-Key", "this header is required, so that the request is safe to repeat")
+	}
+	if err := packet.CheckLabel("Idempotency-Key", key, maxKeyCharacters); err != nil {
+		return nil, err
+	}
+	canonical, err := json.Marshal(request)
+	return &ledger.Move{Key: sha256.Sum256([]byte(route + "\n" + user + "\n" + key)), Request: sha256.Sum256(canonical)}, err
+}
+
+// post applies a move. number gives it a new number before each try.
+func (s *Service) post(ctx context.Context, move *ledger.Move, number func(now time.Time)) error {
+	caughtUp := false
+	for try := 1; ; try++ {
+		number(s.Now())
+		err := s.submit(ctx, move)
+		switch {
+		case problem.Is(err, problem.InsufficientFunds) && !caughtUp:
+			// The money may be a win that was answered a moment ago.
+			s.Settler.CatchUp(ctx)
+			caughtUp = true
+		case try < maxPostTries && (errors.Is(err, sqldb.ErrDuplicate) || errors.Is(err, sqldb.ErrLockTimeout)):
+		default:
+			return err
+		}
+	}
+}
+
+// submit lets concurrent moves share a commit. A large one goes alone, so as not to hold the others up.
+func (s *Service) submit(ctx context.Context, move *ledger.Move) error {
+	p, weight := &posting{ctx, move, make(chan error, 1)}, 1+len(move.Shares)
+	if move.Packet != nil {
+		weight += len(move.Packet.Recipients) / 100
+	}
+	if weight > postingLimits.GroupWeight {
+		s.postBatch([]batch.Group[ledger.Wallet, *posting]{{Items: []*posting{p}}})
+	} else if err := s.postings.Add(move.Wallet, p, weight); err != nil {
+		return problem.New(problem.Unavailable, "%v", err)
+	}
+	return <-p.done
+}
+
+func (s *Service) postBatch(groups []batch.Group[ledger.Wallet, *posting]) {
+	var postings []*posting
+	var moves []*ledger.Move
+	for _, group := range groups {
+		for _, p := range group.Items {
+			if err := p.ctx.Err(); err != nil {
+				p.done <- err
+			} else {
+				postings, moves = append(postings, p), append(moves, p.move)
+			}
+		}
+	}
+	if len(moves) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), postTimeout)
+	defer cancel()
+	err := s.Ledger.Post(ctx, moves)
+	for _, p := range postings {
+		if err != nil {
+			p.done <- err
+		} else {
+			p.done <- p.move.Refusal
+		}
+	}
+}

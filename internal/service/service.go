@@ -1,0 +1,39 @@
+// Package service holds the use cases: moving money in and out of wallets, sending, reading and
+// cancelling packets. It checks input; who may call what is decided before it.
+package service
+
+import (
+	"time"
+
+	"hongbao/internal/batch"
+	"hongbao/internal/grab"
+	"hongbao/internal/ledger"
+	"hongbao/internal/money"
+	"hongbao/internal/settle"
+)
+
+// Config is what the use cases work with.
+type Config struct {
+	Ledger     *ledger.Ledger
+	Settler    *settle.Settler
+	Engine     *grab.Engine
+	Currencies money.Currencies
+	Now        func() time.Time
+}
+
+// Service is the use cases of one node.
+type Service struct {
+	Config
+	postings   *batch.Queue[ledger.Wallet, *posting]
+	largeSends chan struct{}
+}
+
+// New starts a service.
+func New(config Config) *Service {
+	s := &Service{Config: config, largeSends: make(chan struct{}, 1)}
+	s.postings = batch.NewQueue(postingLimits, s.postBatch)
+	return s
+}
+
+// Close finishes the postings that are waiting.
+func (s *Service) Close() { s.postings.Close() }

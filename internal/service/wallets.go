@@ -1,0 +1,49 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"hongbao/internal/ledger"
+	"hongbao/internal/money"
+	"hongbao/internal/packet"
+)
+
+const maxReferenceCharacters = 200
+
+// Wallet checks a user id and a currency, which may be empty for the default.
+func (s *Service) Wallet(user, currency string) (ledger.Wallet, error) {
+	currency, err := s.Currencies.Resolve(currency)
+	return ledger.Wallet{UserID: user, Currency: currency}, cmp.Or(packet.CheckUserID("user_id", user), err)
+}
+
+// Transfer makes a deposit or a withdrawal, and returns its entry and the balance after it.
+func (s *Service) Transfer(ctx context.Context, key string, entry ledger.Entry) (ledger.Entry, money.Total, error) {
+	move, err := newMove(string(entry.Type), entry.UserID, key, []any{entry.Currency, entry.Amount, entry.Reference})
+	err = cmp.Or(money.CheckAmount("amount", entry.Amount), packet.CheckLabel("reference", entry.Reference, maxReferenceCharacters), err)
+	if err != nil {
+		return entry, money.Total{}, err
+	}
+	if entry.Type == ledger.Withdrawal {
+		entry.Amount = -entry.Amount
+	}
+	move.Entry = entry
+	err = s.post(ctx, move, func(now time.Time) { move.No = packet.NewNo(now) })
+	entry.No = move.Receipt.No
+	return entry, move.Receipt.Balance, err
+}
+
+// Balance reads a wallet. settling says that it may lack recent wins.
+func (s *Service) Balance(ctx context.Context, wallet ledger.Wallet) (balance money.Total, settling bool, err error) {
+	settling = s.Settler.CatchUp(ctx)
+	balance, err = s.Ledger.Balance(ctx, wallet)
+	return balance, settling, err
+}
+
+// History lists a wallet's changes, newest first.
+func (s *Service) History(ctx context.Context, wallet ledger.Wallet, before ledger.Place, limit int) (lines []ledger.Line, settling bool, err error) {
+	settling = s.Settler.CatchUp(ctx)
+	lines, err = s.Ledger.History(ctx, wallet, before, limit)
+	return lines, settling, err
+}

@@ -1,0 +1,78 @@
+package settle
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"hongbao/internal/journal"
+	"hongbao/internal/packet"
+)
+
+const sweepInterval = 200 * time.Millisecond
+
+// Close ends packets that are due, at most journal.MaxPackets, and refunds what nobody claimed.
+// It returns those that it must be called for again, because their wins are still being settled.
+func (s *Settler) Close(ctx context.Context, nos []packet.No) (waiting []packet.No, err error) {
+	// Seal first: once that commits, no win can appear that the refund would miss.
+	if err := s.journal.Seal(ctx, nos); err != nil {
+		return nil, fmt.Errorf("seal packets: %w", err)
+	}
+	if waiting, err = s.unsettled(ctx, nos); len(waiting) > 0 {
+		s.CatchUp(ctx, waiting...)
+		waiting, err = s.unsettled(ctx, waiting)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("look for unsettled wins: %w", err)
+	}
+	drained := slices.DeleteFunc(slices.Clone(nos), func(no packet.No) bool { return slices.Contains(waiting, no) })
+	if len(drained) > 0 {
+		closed, err := s.ledger.Refund(ctx, drained)
+		if err != nil {
+			return nil, fmt.Errorf("refund packets: %w", err)
+		}
+		s.announce(closed)
+	}
+	return waiting, nil
+}
+
+func (s *Settler) unsettled(ctx context.Context, among []packet.No) (nos []packet.No, err error) {
+	backlogs, err := s.journal.Backlogs(ctx, among...)
+	for _, backlog := range backlogs {
+		nos = append(nos, backlog.No)
+	}
+	return nos, err
+}
+
+// Sweep closes packets as they fall due, until the context ends. That includes those whose time
+// came while no server ran, and those that a crash left half closed.
+func (s *Settler) Sweep(ctx context.Context) {
+	ticker := time.NewTicker(sweepInterval)
+	defer ticker.Stop()
+	for {
+		s.complain(ctx, s.closeDue(ctx))
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+}
+
+func (s *Settler) closeDue(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	for skip := 0; ctx.Err() == nil; {
+		due, err := s.ledger.Due(ctx, skip, journal.MaxPackets)
+		if err != nil || len(due) == 0 {
+			return err
+		}
+		waiting, err := s.Close(ctx, due)
+		if err != nil || len(due) < journal.MaxPackets {
+			return err
+		}
+		skip += len(waiting)
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+// Package sqldb opens and migrates the SQL databases, and lets one set of queries run on all of them.
+package sqldb
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/url"
+	"time"
+)
+
+// Errors that callers act on. The driver's own error is wrapped beside them.
+var (
+	ErrDuplicate   = errors.New("duplicate key")
+	ErrLockTimeout = errors.New("lock wait timed out")
+)
+
+type errorKind int
+
+const (
+	otherError errorKind = iota
+	duplicateKey
+	lockTimeout
+	deadlock
+)
+
+const (
+	maxConnections = 24
+	maxDeadlocks   = 8
+	connectTimeout = 3 * time.Second
+	// A stalled node must not hold up the others: the server drops a wait or a silent transaction.
+	lockWait       = time.Second
+	silenceAllowed = 5 * time.Second
+)
+
+// DB is one database.
+type DB struct {
+	*Dialect
+	writer, reader *sql.DB
+	writeTurn      chan struct{} // SQLite has one writer; a channel serves them in order
+}
+
+// Open connects to a mysql:// or postgres:// URL.
+func Open(ctx context.Context, address string) (*DB, error) {
+	const expected = "the database URL must look like mysql://user:password@host:port/db or postgres://…"
+	parsed, err := url.Parse(address)
+	if err != nil { // the error would repeat the password
+		return nil, errors.New(expected + ", with special characters percent-encoded")
+	}
+	var db DB
+	switch parsed.Scheme {
+	case "mysql", "mariadb":
+		db.Dialect = &mysqlDialect
+		db.writer, err = openMySQL(parsed)
+	case "postgres", "postgresql":
+		db.Dialect = &postgresDialect
+		db.writer, err = openPostgres(address)
+	default:
+		err = errors.New(expected)
+	}
+	if err != nil {
+		return nil, err
+	}
+	db.reader = db.writer
+	db.writer.SetMaxOpenConns(maxConnections)
+	db.writer.SetMaxIdleConns(maxConnections)
+	if err := db.Ping(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("connect to the database at %s: %w", parsed.Host, err), db.Close())
+	}
+	return &db, nil
+}
+
+// Ping checks that the database answers.
+func (db *DB) Ping(ctx context.Context) error { return db.reader.PingContext(ctx) }
+
+// Close closes every connection.
+func (db *DB) Close() error { return errors.Join(db.reader.Close(), db.writer.Close()) }
+
+// Read runs each statement on its own, so that each sees all that was committed before it.
+func (db *DB) Read(ctx context.Context) Session { return db.session(ctx, db.reader) }
+
+// Snapshot runs reads that all see the same moment.
+func (db *DB) Snapshot(ctx context.Context, read func(Session) error) error {
+	return db.transact(ctx, db.reader, &db.snapshot, read)
+}
+
+// Write runs a transaction, again from the start after a deadlock. Any error but ErrDuplicate,
+// ErrLockTimeout and write's own may have come after the commit took effect.
+func (db *DB) Write(ctx context.Context, write func(Session) error) error {
+	if db.embedded {
+		select {
+		case db.writeTurn <- struct{}{}:
+			defer func() { <-db.writeTurn }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	for try := 1; ; try++ {
+		err := db.transact(ctx, db.writer, nil, write)
+		if err == nil {
+			return nil
+		}
+		switch kind := db.classify(err); {
+		case kind == duplicateKey:
+			return fmt.Errorf("%w: %w", ErrDuplicate, err)
+		case kind == lockTimeout:
+			return fmt.Errorf("%w: %w", ErrLockTimeout, err)
+		case kind != deadlock || try == maxDeadlocks:
+			return err
+		}
+		time.Sleep(rand.N(time.Millisecond << try))
+	}
+}
+
+func (db *DB) transact(ctx context.Context, on *sql.DB, options *sql.TxOptions, body func(Session) error) error {
+	session := db.session(ctx, nil)
+	tx, err := on.BeginTx(session.ctx, options)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // does nothing after a commit
+	session.conn = tx
+	if err := body(session); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+func (db *DB) session(ctx context.Context, on conn) Session {
+	if db.embedded {
+		// There is no network to hang on, and watching a context costs a goroutine per statement.
+		ctx = context.WithoutCancel(ctx)
+	}
+	return Session{Dialect: db.Dialect, ctx: ctx, conn: on}
+}

@@ -1,0 +1,62 @@
+package sqldb
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+)
+
+var postgresDialect = Dialect{
+	Name:       "postgres",
+	NowMs:      "(extract(epoch FROM clock_timestamp()) * 1000)::bigint",
+	ForUpdate:  " FOR UPDATE",
+	SkipLocked: " FOR UPDATE SKIP LOCKED",
+	ThenJoin:   " JOIN ",
+
+	goose:          goose.DialectPostgres,
+	insert:         "INSERT",
+	onConflict:     onConflictDoUpdate,
+	incoming:       "excluded.%s",
+	numbered:       true,
+	advisoryLocks:  true,
+	statementRows:  1000,
+	snapshot:       sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true},
+	lockMigrations: "SELECT pg_try_advisory_lock(x'686f6e67'::int, 1)::int",
+	classify: func(err error) errorKind {
+		if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+			switch failure.Code {
+			case "23505":
+				return duplicateKey
+			case "55P03":
+				return lockTimeout
+			case "40P01", "40001":
+				return deadlock
+			}
+		}
+		return otherError
+	},
+}
+
+var postgresSession = fmt.Sprintf("SET default_transaction_isolation = 'read committed'; SET jit = off; "+
+	"SET lock_timeout = %d; SET idle_in_transaction_session_timeout = %[2]d; SET tcp_user_timeout = %[2]d; "+
+	// An answered win must be on disk, whatever the server's default. Stronger settings stay.
+	"SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
+	lockWait.Milliseconds(), silenceAllowed.Milliseconds())
+
+func openPostgres(address string) (*sql.DB, error) {
+	config, err := pgx.ParseConfig(address) // its errors hide the password
+	if err != nil {
+		return nil, err
+	}
+	config.ConnectTimeout = connectTimeout
+	config.DefaultQueryExecMode = pgx.QueryExecModeExec // statements vary with the batch, so a cache would only churn
+	return stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, connection *pgx.Conn) error {
+		return connection.PgConn().Exec(ctx, postgresSession).Close()
+	})), nil
+}

@@ -1,0 +1,129 @@
+package sqldb
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"strings"
+)
+
+// statementBytes keeps a bulk insert well under MySQL's packet limit, even when every byte is escaped.
+const statementBytes = 1 << 20
+
+type conn interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
+}
+
+// Session runs statements, inside a transaction or not. Parameters are written as ?.
+type Session struct {
+	*Dialect
+	ctx  context.Context //nolint:containedctx // a session lasts for one call
+	conn conn
+}
+
+// Exec runs a statement.
+func (s Session) Exec(query string, args ...any) error {
+	_, err := s.conn.ExecContext(s.ctx, s.rebind(query), args...)
+	return err
+}
+
+// Each calls visit for every row of a query.
+func (s Session) Each(query string, args []any, visit func(*sql.Rows) error) error {
+	rows, err := s.conn.QueryContext(s.ctx, s.rebind(query), args...)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		if err := visit(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// Scan reads a query of at most one row. Without a row, the destinations stay as they are.
+func (s Session) Scan(query string, args []any, into ...any) error {
+	return s.Each(query, args, func(rows *sql.Rows) error { return rows.Scan(into...) })
+}
+
+// All collects a query's rows. fields gives the destinations within one item.
+func All[T any](s Session, fields func(*T) []any, query string, args ...any) ([]T, error) {
+	var items []T
+	var item T
+	into := fields(&item)
+	err := s.Each(query, args, func(rows *sql.Rows) error {
+		err := rows.Scan(into...)
+		items = append(items, item)
+		return err
+	})
+	return items, err
+}
+
+// Insert writes items as rows of "table (columns)", many to a statement. The ending is empty or
+// comes from Upsert. row appends one item's values.
+func Insert[T any](s Session, into, ending string, items []T, row func([]any, *T) []any) error {
+	if len(items) == 0 {
+		return nil
+	}
+	columns := strings.Count(into, ",") + 1
+	statement := func(rows int) string {
+		tuple := Parameters(columns)
+		return s.insert + " INTO " + into + " VALUES " + tuple + strings.Repeat(","+tuple, rows-1) + ending
+	}
+	var full *sql.Stmt // SQLite spends more on compiling a statement than on running it
+	if s.embedded && len(items) >= 2*s.statementRows {
+		var err error
+		if full, err = s.conn.PrepareContext(s.ctx, statement(s.statementRows)); err != nil {
+			return err
+		}
+		defer func() { _ = full.Close() }()
+	}
+	args := make([]any, 0, columns*min(len(items), s.statementRows))
+	for len(items) > 0 {
+		rows, size := 0, 0
+		for args = args[:0]; rows < min(len(items), s.statementRows) && size < statementBytes; rows++ {
+			args = row(args, &items[rows])
+			size += sizeOf(args[rows*columns:])
+		}
+		var err error
+		if full != nil && rows == s.statementRows {
+			_, err = full.ExecContext(s.ctx, args...)
+		} else {
+			err = s.Exec(statement(rows), args...)
+		}
+		if err != nil {
+			return err
+		}
+		items = items[rows:]
+	}
+	return nil
+}
+
+func sizeOf(values []any) (size int) {
+	for _, value := range values {
+		switch v := value.(type) {
+		case string:
+			size += len(v)
+		case []byte:
+			size += len(v)
+		}
+	}
+	return size
+}
+
+// LockFairly locks keys until the transaction ends, on the database whose row locks are unfair:
+// PostgreSQL lets new share locks pass a waiting writer. Elsewhere row locks suffice, and it does nothing.
+func LockFairly[T ~int64](s Session, keys []T, exclusive bool) error {
+	if !s.advisoryLocks {
+		return nil
+	}
+	lock := "pg_advisory_xact_lock_shared"
+	if exclusive {
+		lock = "pg_advisory_xact_lock"
+	}
+	list := Numbers(slices.Sorted(slices.Values(keys)))
+	return s.Exec("SELECT " + lock + "(k) FROM unnest(ARRAY[" + list[1:len(list)-1] + "]::bigint[]) AS k")
+}

@@ -1,0 +1,85 @@
+package sqldb
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/pressly/goose/v3"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+var sqliteDialect = Dialect{
+	Name:     "sqlite",
+	NowMs:    "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
+	ThenJoin: " CROSS JOIN ",
+
+	goose: goose.DialectSQLite3,
+	// Any error rolls the transaction back, so SQLite need not be able to undo the one statement.
+	insert:        "INSERT OR FAIL",
+	onConflict:    onConflictDoUpdate,
+	incoming:      "excluded.%s",
+	embedded:      true,
+	statementRows: 64,
+	snapshot:      sql.TxOptions{ReadOnly: true},
+	classify: func(err error) errorKind {
+		if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+			switch failure.Code() {
+			case sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY, sqlite3.SQLITE_CONSTRAINT_UNIQUE:
+				return duplicateKey
+			case sqlite3.SQLITE_BUSY:
+				return lockTimeout
+			}
+		}
+		return otherError
+	},
+}
+
+const (
+	// With synchronous=NORMAL, a power cut could undo commits.
+	sqliteWriter = "_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
+		"&_pragma=fullfsync(ON)&_pragma=cache_size(-16000)&_pragma=temp_store(MEMORY)&_pragma=journal_size_limit(67108864)"
+	sqliteReader  = "_pragma=busy_timeout(5000)&_pragma=query_only(ON)"
+	sqliteReaders = 8
+)
+
+// OpenSQLite opens a database file, creating it so that only its owner can read it.
+func OpenSQLite(ctx context.Context, path string) (*DB, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	// Only a new file is opened here: closing one that SQLite has open would release its locks.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // the operator names the folder
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil && !errors.Is(err, os.ErrExist) {
+		return nil, err
+	}
+	open := func(settings string, connections int) *sql.DB {
+		address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings}
+		handle, _ := sql.Open("sqlite", address.String()) // connects later, so it cannot fail
+		handle.SetMaxOpenConns(connections)
+		handle.SetMaxIdleConns(connections)
+		return handle
+	}
+	db := &DB{
+		Dialect:   &sqliteDialect,
+		writer:    open(sqliteWriter, 1),
+		reader:    open(sqliteReader, sqliteReaders),
+		writeTurn: make(chan struct{}, 1),
+	}
+	db.reader.SetConnMaxIdleTime(time.Minute)
+	if err := db.writer.PingContext(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
+	}
+	return db, nil
+}
