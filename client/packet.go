@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"net/url"
 	"time"
@@ -21,41 +20,38 @@ const (
 // SendRequest describes a new packet. SenderID, Amount and Count are required;
 // any other field that is left zero takes the server's default.
 type SendRequest struct {
-	SenderID   string          `json:"sender_id"`
-	Amount     int64           `json:"amount"`
-	Count      int             `json:"count"`
-	Currency   string          `json:"currency,omitempty"`
-	Split      string          `json:"split,omitempty"`
-	MinAmount  int64           `json:"min_amount,omitempty"`
-	MaxAmount  int64           `json:"max_amount,omitempty"`
-	Message    string          `json:"message,omitempty"`
-	OpensAt    time.Time       `json:"opens_at,omitzero"`
-	ExpiresIn  int             `json:"expires_in,omitempty"` // seconds after opening
-	Recipients []string        `json:"recipients,omitzero"`  // nil is anyone
-	Campaign   string          `json:"campaign,omitempty"`
-	Metadata   json.RawMessage `json:"metadata,omitempty"`
+	SenderID   string    `json:"sender_id"`
+	Amount     int64     `json:"amount"`
+	Count      int       `json:"count"`
+	Currency   string    `json:"currency,omitempty"`
+	Split      string    `json:"split,omitempty"`
+	MinAmount  int64     `json:"min_amount,omitempty"`
+	MaxAmount  int64     `json:"max_amount,omitempty"`
+	Message    string    `json:"message,omitempty"`
+	OpensAt    time.Time `json:"opens_at,omitzero"`
+	ExpiresIn  int       `json:"expires_in,omitempty"` // seconds after opening
+	Recipients []string  `json:"recipients,omitzero"`  // nil is anyone
 	// IdempotencyKey is random if left empty. Set it to stay safe across your own restarts.
 	IdempotencyKey string `json:"-"`
 }
 
 // Packet is a red packet as the ledger has it.
 type Packet struct {
-	ID         string          `json:"id"`
-	SenderID   string          `json:"sender_id"`
-	Amount     int64           `json:"amount"`
-	Count      int             `json:"count"`
-	Currency   string          `json:"currency"`
-	Split      string          `json:"split"`
-	MinAmount  int64           `json:"min_amount"`
-	MaxAmount  int64           `json:"max_amount"`
-	Message    string          `json:"message"`
-	Recipients []string        `json:"recipients"`
-	Campaign   string          `json:"campaign"`
-	Metadata   json.RawMessage `json:"metadata"`
+	ID         string   `json:"id"`
+	SenderID   string   `json:"sender_id"`
+	Amount     int64    `json:"amount"`
+	Count      int      `json:"count"`
+	Currency   string   `json:"currency"`
+	Split      string   `json:"split"`
+	MinAmount  int64    `json:"min_amount"`
+	MaxAmount  int64    `json:"max_amount"`
+	Message    string   `json:"message"`
+	Recipients []string `json:"recipients"`
 
 	State          string    `json:"state"`
 	ClaimedCount   int       `json:"claimed_count"`
 	ClaimedAmount  int64     `json:"claimed_amount"`
+	RemainingCount int       `json:"remaining_count"`
 	RefundedAmount int64     `json:"refunded_amount"`
 	CreatedAt      time.Time `json:"created_at"`
 	OpensAt        time.Time `json:"opens_at"`
