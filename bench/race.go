@@ -55,13 +55,14 @@ func (r race) measureRival(ctx context.Context, l *lab, opts load.Options) (load
 }
 
 func (r race) compare(ours, theirs load.Report) []figure {
+	rival := string(r.rival)
+	if r.workload == load.Batch {
+		rival += ", unbatched"
+	}
 	figures := []figure{
-		{unit: r.unit, value: r.rate(ours), against: string(r.rival), baseline: r.rate(theirs), target: r.rateTarget},
-		{unit: "p50 ms", value: ours.P50.Seconds() * 1000, against: string(r.rival), baseline: theirs.P50.Seconds() * 1000},
-		{
-			unit: "p99 ms", value: ours.P99.Seconds() * 1000,
-			against: string(r.rival), baseline: theirs.P99.Seconds() * 1000, target: r.p99Target,
-		},
+		{unit: r.unit, value: r.rate(ours), against: rival, baseline: r.rate(theirs), target: r.rateTarget},
+		{unit: "p50 ms", value: ours.P50.Seconds() * 1000, against: rival, baseline: theirs.P50.Seconds() * 1000},
+		{unit: "p99 ms", value: ours.P99.Seconds() * 1000, against: rival, baseline: theirs.P99.Seconds() * 1000, target: r.p99Target},
 	}
 	if ours.Errors > 0 {
 		figures = append(figures, figure{unit: "errors", value: float64(ours.Errors)})

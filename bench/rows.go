@@ -34,6 +34,7 @@ var rows = []row{
 		workload: load.Small, rival: recipe,
 		unit: "wins/s", rate: load.Report.WinRate, rateTarget: atLeast(1),
 	}.measure},
+	{"settle", measureSettlement},
 	{"memory", measureMemory},
 }
 
