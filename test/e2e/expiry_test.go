@@ -1,0 +1,123 @@
+package e2e
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"hongbao/client"
+	"hongbao/test/harness"
+)
+
+const refundDeadline = 2 * time.Second
+
+// awaitRefund waits for a refund that became possible at due. It reads only the sender's wallet,
+// so that nothing but the clock can have prompted the refund.
+func (s *server) awaitRefund(packet client.Packet, due time.Time) {
+	s.t.Helper()
+	var lastMissing time.Time
+	harness.Eventually(s.t, "the packet is refunded", func() bool {
+		asked := time.Now()
+		for _, entry := range s.entries(packet.SenderID, 1000) {
+			if entry.Type == "refund" && entry.PacketID == packet.ID {
+				return true
+			}
+		}
+		lastMissing = asked
+		return false
+	})
+	if late := lastMissing.Sub(due); late > refundDeadline {
+		s.t.Errorf("there was still no refund after %s", late)
+	}
+	if early := time.Until(packet.ExpiresAt); early > 0 {
+		s.t.Errorf("the refund came %s early", early)
+	}
+}
+
+func TestExpiredPacketGoesBackToItsOwnSenderOnce(t *testing.T) {
+	onEachStack(t, func(t *testing.T, s *server) {
+		packet := s.send(client.SendRequest{SenderID: "ann", Amount: 1000, Count: 5, ExpiresIn: 2})
+		win := s.wantGrab(packet.ID, "cy", client.Won)
+
+		s.awaitRefund(packet, packet.ExpiresAt)
+		next := s.send(client.SendRequest{SenderID: "bo", Amount: 500, Count: 5, ExpiresIn: 1})
+		s.wantEntries("bo", "send -500", "deposit 500")
+		s.awaitRefund(next, next.ExpiresAt) // a later sweep, which must not refund the first again
+
+		s.wantEntries("ann", fmt.Sprint("refund ", 1000-win.Amount), "send -1000", "deposit 1000")
+		s.wantBalance("ann", 1000-win.Amount)
+		s.wantBalance("bo", 500)
+		s.wantGrab(packet.ID, "late", client.Expired)
+		s.wantLedgerMatches(packet.ID, []client.Result{win, s.wantGrab(packet.ID, "cy", client.AlreadyWon)})
+		if got := s.packet(packet.ID).State; got != client.StateExpired {
+			t.Errorf("the packet is %s", got)
+		}
+	})
+}
+
+func TestPacketThatExpiredWhileTheServerWasDownIsRefunded(t *testing.T) {
+	onEachStack(t, func(_ *testing.T, s *server) {
+		packet := s.send(client.SendRequest{SenderID: "ann", Amount: 1000, Count: 5, ExpiresIn: 2})
+		win := s.wantGrab(packet.ID, "bo", client.Won)
+		s.Kill()
+		time.Sleep(time.Until(packet.ExpiresAt))
+
+		s.Restart()
+
+		s.awaitRefund(packet, time.Now())
+		s.wantEntries("ann", fmt.Sprint("refund ", 1000-win.Amount), "send -1000", "deposit 1000")
+		s.wantLedgerMatches(packet.ID, []client.Result{win})
+	})
+}
+
+func TestGrabsThatRaceTheExpiryAreEitherPaidOrRefunded(t *testing.T) {
+	onEachStack(t, func(t *testing.T, s *server) {
+		const count, margin = 50_000, 100 * time.Millisecond
+		packet := s.send(client.SendRequest{SenderID: "ann", Amount: 100 * count, Count: count, ExpiresIn: 2})
+		crowd := s.newCrowd(packet.ID)
+		crowd.admit(1)
+
+		time.Sleep(time.Until(packet.ExpiresAt.Add(-margin)))
+		for time.Since(packet.ExpiresAt) < margin && crowd.admitted < count/2 {
+			crowd.admit(1)
+		}
+		answers := crowd.finish()
+
+		s.awaitRefund(packet, packet.ExpiresAt)
+		rest := packet.Amount
+		for _, answer := range answers {
+			if rest -= answer.Amount; !answer.Holds() && answer.Outcome != client.Expired {
+				t.Errorf("got %+v", answer)
+			}
+		}
+		s.wantLedgerMatches(packet.ID, answers)
+		s.wantEntries("ann", fmt.Sprint("refund ", rest), fmt.Sprint("send ", -packet.Amount), fmt.Sprint("deposit ", packet.Amount))
+	})
+}
+
+func TestRefundNeedsNoRedis(t *testing.T) {
+	on(t, harness.RedisStacks, func(_ *testing.T, s *server) {
+		packet := s.send(client.SendRequest{SenderID: "ann", Amount: 1000, Count: 5, ExpiresIn: 2})
+		win := s.wantGrab(packet.ID, "bo", client.Won)
+
+		s.storage.Redis.Kill()
+
+		s.awaitRefund(packet, packet.ExpiresAt)
+		s.wantBalance("ann", 1000-win.Amount)
+	})
+}
+
+func TestTwoServersRefundEachPacketOnce(t *testing.T) {
+	on(t, harness.RedisStacks, func(t *testing.T, s *server) {
+		s.storage.Serve(t)
+		const packets = 20
+		var last client.Packet
+		for range packets {
+			last = s.send(client.SendRequest{SenderID: "ann", Amount: 100, Count: 5, ExpiresIn: 1})
+		}
+
+		s.awaitRefund(last, last.ExpiresAt)
+		harness.Eventually(t, "all are refunded", func() bool { return len(s.entries("ann", 1000)) >= 3*packets })
+		s.wantBalance("ann", 100*packets)
+	})
+}
