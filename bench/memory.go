@@ -17,7 +17,9 @@ const (
 	megabyte = 1e6
 	// Few connections, so that their buffers are not counted against the holders.
 	memoryConnections = 16
-	memoryTimeLimit   = 10 * time.Minute
+	// Holders are weighed at rest, without the working memory of the burst that made them.
+	restTime        = 3 * time.Second
+	memoryTimeLimit = 10 * time.Minute
 )
 
 // footprint is in bytes: Hongbao's resident set, and Redis's used_memory.
@@ -39,7 +41,7 @@ func measureMemory(ctx context.Context, l *lab) ([]figure, error) {
 		var heldErr error
 		report, err := l.load(ctx, s, opts, func(stage load.Stage) {
 			if stage == load.Closing {
-				held, heldErr = s.footprintAfter(ctx, 0)
+				held, heldErr = s.footprintAfter(ctx, restTime)
 			}
 		})
 		if err = errors.Join(err, heldErr); err != nil {

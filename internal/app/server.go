@@ -142,14 +142,21 @@ func (s *Server) openPools() (pool.Store, error) {
 func (s *Server) startService(d databases, pools pool.Store, currencies money.Currencies) *service.Service {
 	books, wins := ledger.New(d.ledger, time.Now), journal.New(d.journal)
 	var engine *grab.Engine
+	var keeper memoryKeeper
 	settler := settle.New(wins, books, settle.Config{
-		Log: s.log, MaxBacklog: s.config.MaxBacklog, Ended: func(status packet.Status) { engine.Retire(status) },
+		Log: s.log, MaxBacklog: s.config.MaxBacklog,
+		Ended: func(status packet.Status) {
+			engine.Retire(status)
+			if status.ClaimedCount >= largePoolHolders {
+				keeper.freed.Store(true)
+			}
+		},
 	})
 	engine = grab.New(grab.Config{
 		Pools: pools, Journal: wins, Ledger: books, Log: s.log, Now: time.Now, Overfull: settler.Overfull, Alone: s.config.RedisURL == "",
 	})
 	s.onStop(engine.Close)
-	s.background(settler.Run, settler.Sweep)
+	s.background(settler.Run, settler.Sweep, keeper.run)
 	s.onStop(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), lastSettlement)
 		defer cancel()

@@ -37,7 +37,8 @@ func (e *Engine) startReload(t *tracked, seenReloads int) *reload {
 	if t.Count >= largeShares {
 		queue = e.largeLoads
 	}
-	if r.err = queue.Add(t, r, 1); r.err != nil {
+	if err := queue.Add(t, r, 1); err != nil {
+		r.err = err
 		close(r.done)
 	} else {
 		t.reload = r

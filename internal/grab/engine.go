@@ -39,6 +39,7 @@ type Config struct {
 type Engine struct {
 	Config
 	packets *otter.Cache[packet.ID, *tracked]
+	winners *otter.Cache[packet.No, winners]
 	shares  *otter.Cache[ledger.Chunk, []int64]
 
 	takes, soloTakes, lookups *batch.Queue[*tracked, *job]
@@ -52,7 +53,7 @@ type Engine struct {
 
 // New starts an engine.
 func New(config Config) *Engine {
-	e := &Engine{Config: config, packets: newPacketCache(), shares: newShareCache()}
+	e := &Engine{Config: config, packets: newPacketCache(), shares: newShareCache(), winners: newWinnersCache()}
 	e.background, e.stop = context.WithCancel(context.Background())
 
 	grabs := batch.Limits{
@@ -87,6 +88,7 @@ func (e *Engine) Close() {
 	e.loads.Close()
 	e.largeLoads.Close()
 	e.packets.StopAllGoroutines()
+	e.winners.StopAllGoroutines()
 	e.shares.StopAllGoroutines()
 }
 

@@ -25,18 +25,18 @@ func (e *Engine) lookUpBatch(groups []batch.Group[*tracked, *job]) {
 				continue
 			}
 			for _, g := range j.grabs {
-				if claim := held[g.Claimant]; claim.Amount > 0 {
-					g.Outcome, g.Slot, g.Amount = packet.AlreadyWon, claim.Slot, claim.Amount
-				} else if _, g.Outcome = status.Decide(g.Claimant, now); g.Outcome == "" && j.gate == journal.Sealed {
-					g.Outcome = packet.OutcomeExpired // by the clock of the node that sealed it
+				_, outcome := status.Decide(g.Claimant, now)
+				if outcome == "" && j.gate == journal.Sealed {
+					outcome = packet.OutcomeExpired // by the clock of the node that sealed it
 				}
+				held.answer(g, outcome)
 			}
 			j.finish(needTake)
 		}
 	}
 }
 
-type claimsByPacket map[packet.No]map[packet.Claimant]packet.Win
+type claimsByPacket map[packet.No]winners
 
 // findClaims reads the journal and then the ledger. Settlement moves wins the same way, so one
 // that is on its way cannot be missed; in the other order it could.
@@ -51,7 +51,7 @@ func (e *Engine) findClaims(ctx context.Context, groups []batch.Group[*tracked, 
 	claims := make(claimsByPacket, len(groups))
 	var unsettled []packet.No
 	for _, group := range groups {
-		if claims[group.Key.No] = map[packet.Claimant]packet.Win{}; group.Key.status().State.Live() {
+		if claims[group.Key.No] = make(winners); group.Key.status().State.Live() {
 			unsettled = append(unsettled, group.Key.No)
 			eachGrab(group, func(g *Grab) { claims[group.Key.No][g.Claimant] = packet.Win{} })
 		}
@@ -62,17 +62,25 @@ func (e *Engine) findClaims(ctx context.Context, groups []batch.Group[*tracked, 
 		}
 	}
 	for _, group := range groups {
-		var users []string
-		eachGrab(group, func(g *Grab) { users = append(users, g.User) })
-		settled, err := e.Ledger.ClaimsOf(ctx, group.Key.No, users)
+		var err error
+		if no := group.Key.No; hasFinalWinners(group.Key.status()) {
+			claims[no], err = e.readFinalWinners(ctx, no)
+		} else {
+			err = e.addSettled(ctx, claims[no], group)
+		}
 		if err != nil {
 			return nil, err
 		}
-		for _, claim := range settled {
-			claims[group.Key.No][claim.Claimant] = claim
-		}
 	}
 	return claims, nil
+}
+
+func (e *Engine) addSettled(ctx context.Context, found winners, group batch.Group[*tracked, *job]) error {
+	var users []string
+	eachGrab(group, func(g *Grab) { users = append(users, g.User) })
+	settled, err := e.Ledger.ClaimsOf(ctx, group.Key.No, users)
+	found.add(settled)
+	return err
 }
 
 // fill keeps the wins of those claimants that are asked for.

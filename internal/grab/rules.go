@@ -15,6 +15,7 @@ func (e *Engine) applyRules(ctx context.Context, grabs []Grab) (jobs []*job) {
 	var byRoute map[route]*job // made only for a call with several jobs
 	var current *job
 	var status packet.Status
+	var final winners
 	now, packets := e.Now(), e.findPackets(ctx, grabs)
 	for i := range grabs {
 		g, t := &grabs[i], packets[i]
@@ -22,11 +23,17 @@ func (e *Engine) applyRules(ctx context.Context, grabs []Grab) (jobs []*job) {
 			continue
 		}
 		if status.Packet != t.Packet {
-			status = t.status()
+			if status, final = t.status(), nil; hasFinalWinners(status) {
+				final, _ = e.winners.GetIfPresent(t.No)
+			}
 		}
 		step, outcome := status.Decide(g.Claimant, now)
 		if step == packet.Refuse {
 			g.Outcome = outcome
+			continue
+		}
+		if final != nil {
+			final.answer(g, outcome)
 			continue
 		}
 		way := route{t, needTake}

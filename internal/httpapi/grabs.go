@@ -28,21 +28,6 @@ type BatchGrab struct {
 	UserID   string    `json:"user_id,omitzero" doc:"Required with the API key." example:"bob"`
 }
 
-// Result is the answer to a grab.
-type Result struct {
-	Outcome        packet.Outcome `json:"outcome" enum:"won,already_won,sold_out,expired,cancelled,not_open,not_allowed,not_found,unavailable" doc:"Both won and already_won mean that the user holds the claim. The last two appear only in a batch."`
-	PacketID       packet.ID      `json:"packet_id"`
-	UserID         string         `json:"user_id" example:"bob"`
-	ClaimID        string         `json:"claim_id,omitzero" doc:"With won and already_won."`
-	Amount         int64          `json:"amount,omitzero" doc:"With won and already_won." example:"2048"`
-	RemainingCount *int           `json:"remaining_count,omitzero" doc:"With won." example:"5"`
-}
-
-// BatchResult has a result for each grab, in the same order.
-type BatchResult struct {
-	Results []Result `json:"results" nullable:"false"`
-}
-
 // These routes carry the crowd, so they skip the per-request timer of endpoint. The engine has its own bounds.
 func (s *Server) grabRoutes() []route {
 	return []route{{
@@ -73,7 +58,8 @@ func (s *Server) grabPacket(c call) error {
 	case packet.Unavailable:
 		return errUnavailable
 	default:
-		return c.answer(http.StatusOK, viewResult(&grabs[0]))
+		c.answerResults("", grabs, "")
+		return nil
 	}
 }
 
@@ -97,20 +83,6 @@ func (s *Server) grabBatch(c call) error {
 		grabs[i] = grab.Grab{PacketID: item.PacketID, Claimant: packet.Claimant{User: user}}
 	}
 	s.Service.Engine.Grab(context.Background(), grabs)
-	out := BatchResult{Results: make([]Result, len(grabs))}
-	for i := range grabs {
-		out.Results[i] = viewResult(&grabs[i])
-	}
-	return c.answer(http.StatusOK, &out)
-}
-
-func viewResult(g *grab.Grab) Result {
-	result := Result{Outcome: g.Outcome, PacketID: g.PacketID, UserID: g.User}
-	if g.Outcome.Holds() {
-		result.ClaimID, result.Amount = g.PacketID.ClaimID(g.Slot), g.Amount
-	}
-	if g.Outcome == packet.Won {
-		result.RemainingCount = &g.Remaining
-	}
-	return result
+	c.answerResults(`{"results":[`, grabs, "]}")
+	return nil
 }

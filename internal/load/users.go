@@ -61,3 +61,8 @@ func appendChineseName(dst []byte, user uint32) []byte {
 	}
 	return dst
 }
+
+// Users gives the id of each numbered user, in one of the shapes that Options.IDs names.
+func Users(shape string) func(user int) string {
+	return func(user int) string { return string(idShapes[shape](nil, uint32(user))) }
+}
