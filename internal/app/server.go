@@ -98,7 +98,7 @@ func (s *Server) start(ctx context.Context, version string) error {
 		return err
 	}
 	s.stops = append(s.stops, d.close)
-	pools, err := s.openPools()
+	pools, err := s.openPools(ctx)
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (s *Server) newAuthenticator() (*auth.Authenticator, error) {
 	return auth.New(keys, secrets, time.Now), nil
 }
 
-func (s *Server) openPools() (pool.Store, error) {
+func (s *Server) openPools(ctx context.Context) (pool.Store, error) {
 	if s.config.RedisURL == "" {
 		return memory.New(), nil
 	}
@@ -136,7 +136,8 @@ func (s *Server) openPools() (pool.Store, error) {
 		return nil, err
 	}
 	s.onStop(client.Close)
-	return redis.New(client, "hongbao:"), nil
+	pools := redis.New(client, "hongbao:")
+	return pools, pools.Check(ctx)
 }
 
 func (s *Server) startService(d databases, pools pool.Store, currencies money.Currencies) *service.Service {

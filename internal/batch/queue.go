@@ -20,6 +20,8 @@ type Limits struct {
 	GroupWeight int // weight of one key in one batch
 	KeyWaiting  int // weight that may wait under one key
 	Waiting     int // weight that may wait in all
+	// Overlap lets another worker start on a key that is being worked on, once a full group waits under it.
+	Overlap bool
 }
 
 // Group is the items of one key in a batch, oldest first.
@@ -29,7 +31,7 @@ type Group[K comparable, T any] struct {
 }
 
 // Queue hands whatever is waiting to the next free worker, with no timer. Keys take turns, so a
-// flood on one cannot starve the others, and no two workers hold the same key.
+// flood on one cannot starve the others, and without Overlap no two workers hold the same key.
 type Queue[K comparable, T any] struct {
 	limits  Limits
 	workers sync.WaitGroup
@@ -47,6 +49,8 @@ type lane[K comparable, T any] struct {
 	items   []T
 	weights []int
 	waiting int
+	workers int // that hold the key
+	inTurns bool
 }
 
 // NewQueue starts the workers, which call run with each batch.
@@ -76,13 +80,23 @@ func (q *Queue[K, T]) Add(key K, item T, weight int) error {
 	case l == nil:
 		l = &lane[K, T]{key: key}
 		q.lanes[key] = l
-		q.turns = append(q.turns, l)
-		q.wake.Signal()
 	}
 	l.items, l.weights = append(l.items, item), append(l.weights, weight)
 	l.waiting += weight
 	q.waiting += weight
+	if q.offer(l) {
+		q.wake.Signal()
+	}
 	return nil
+}
+
+// offer puts a lane in line for a worker, if it should be and is not.
+func (q *Queue[K, T]) offer(l *lane[K, T]) bool {
+	if l.inTurns || len(l.items) == 0 || l.workers > 0 && (!q.limits.Overlap || l.waiting < q.limits.GroupWeight) {
+		return false
+	}
+	q.turns, l.inTurns = append(q.turns, l), true
+	return true
 }
 
 // Close refuses new items, and returns once those already added have been run.
@@ -99,9 +113,9 @@ func (q *Queue[K, T]) next(finished []Group[K, T]) []Group[K, T] {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for _, group := range finished {
-		if l := q.lanes[group.Key]; len(l.items) > 0 {
-			q.turns = append(q.turns, l)
-		} else {
+		l := q.lanes[group.Key]
+		l.workers--
+		if q.offer(l); l.workers == 0 && len(l.items) == 0 {
 			delete(q.lanes, group.Key)
 		}
 	}
@@ -112,10 +126,14 @@ func (q *Queue[K, T]) next(finished []Group[K, T]) []Group[K, T] {
 	for weight := 0; len(q.turns) > 0 && len(groups) < q.limits.BatchKeys && weight < q.limits.BatchWeight; {
 		l := q.turns[0]
 		q.turns[0], q.turns = nil, q.turns[1:]
+		l.inTurns, l.workers = false, l.workers+1
 		items, taken := l.take(q.limits.GroupWeight)
 		groups = append(groups, Group[K, T]{l.key, items})
 		weight += taken
 		q.waiting -= taken
+	}
+	for _, group := range groups {
+		q.offer(q.lanes[group.Key])
 	}
 	if len(q.turns) > 0 {
 		q.wake.Signal()

@@ -18,6 +18,7 @@ const (
 type reload struct {
 	*tracked
 	startedAt time.Time
+	justSent  bool
 	done      chan struct{}
 
 	err    error
@@ -27,14 +28,14 @@ type reload struct {
 
 // startReload returns the packet's reload, starting one if none is under way. It returns nil if
 // one has finished since the caller saw the given count, as its work would be thrown away.
-func (e *Engine) startReload(t *tracked, seenReloads int) *reload {
+func (e *Engine) startReload(t *tracked, seenReloads int, justSent bool) *reload {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.reload != nil || t.reloads != seenReloads {
 		return t.reload
 	}
-	r, queue := &reload{tracked: t, startedAt: time.Now(), done: make(chan struct{}), gate: journal.Open}, e.loads
-	if t.Count >= largeShares {
+	r, queue := &reload{tracked: t, startedAt: time.Now(), justSent: justSent, done: make(chan struct{}), gate: journal.Open}, e.loads
+	if t.Count >= largeShares || t.contended.Load() {
 		queue = e.largeLoads
 	}
 	if err := queue.Add(t, r, 1); err != nil {
@@ -64,7 +65,7 @@ func (e *Engine) awaitReloads(jobs []*job) {
 	for _, j := range jobs {
 		if j.need == needReload {
 			j.need = needTake
-			if r := e.startReload(j.tracked, j.seenReloads); r != nil {
+			if r := e.startReload(j.tracked, j.seenReloads, false); r != nil {
 				waits = append(waits, wait{j, r})
 			}
 		}

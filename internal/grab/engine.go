@@ -58,11 +58,11 @@ func New(config Config) *Engine {
 
 	grabs := batch.Limits{
 		Workers: 2, BatchKeys: journal.MaxPackets, BatchWeight: 8000,
-		GroupWeight: pool.MaxClaimants - MaxGrabs, KeyWaiting: 100_000, Waiting: 400_000,
+		GroupWeight: pool.MaxClaimants - MaxGrabs, KeyWaiting: 100_000, Waiting: 400_000, Overlap: true,
 	}
 	e.takes = batch.NewQueue(grabs, e.takeBatch)
 	e.lookups = batch.NewQueue(grabs, e.lookUpBatch)
-	grabs.Workers, grabs.BatchKeys = 8, 1
+	grabs.Workers, grabs.BatchKeys, grabs.Overlap = 8, 1, false
 	e.soloTakes = batch.NewQueue(grabs, e.takeBatch)
 
 	chores := batch.Limits{
@@ -70,9 +70,8 @@ func New(config Config) *Engine {
 		GroupWeight: 1, KeyWaiting: 1, Waiting: 100_000,
 	}
 	e.removals = batch.NewQueue(chores, e.removeBatch)
-	chores.Workers = 2
 	e.loads = batch.NewQueue(chores, e.reloadBatch)
-	chores.BatchKeys = 1
+	chores.Workers, chores.BatchKeys = 3, 1
 	e.largeLoads = batch.NewQueue(chores, e.reloadBatch)
 	return e
 }
@@ -99,7 +98,7 @@ func (e *Engine) Prepare(p *packet.Packet, shares []int64) {
 		e.shares.Set(ledger.ChunkOf(p.No, 0), shares)
 	}
 	if p.OpensAt.Sub(e.Now()) < cacheLife {
-		e.startReload(t, 0)
+		e.startReload(t, 0, true)
 	}
 }
 

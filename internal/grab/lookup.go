@@ -12,11 +12,11 @@ import (
 func (e *Engine) lookUpBatch(groups []batch.Group[*tracked, *job]) {
 	ctx, cancel := context.WithTimeout(e.background, storeTimeout)
 	defer cancel()
+	now := e.Now()
 	claims, err := e.findClaims(ctx, groups)
 	if err != nil {
 		e.Log.Warn("claims could not be looked up", "error", err)
 	}
-	now := e.Now()
 	for _, group := range groups {
 		status, held := group.Key.status(), claims[group.Key.No]
 		for _, j := range group.Items {
@@ -48,6 +48,9 @@ func (e *Engine) findClaims(ctx context.Context, groups []batch.Group[*tracked, 
 	if err := e.refresh(ctx, packets); err != nil {
 		return nil, err
 	}
+	if err := e.sealDue(ctx, packets); err != nil {
+		return nil, err
+	}
 	claims := make(claimsByPacket, len(groups))
 	var unsettled []packet.No
 	for _, group := range groups {
@@ -73,6 +76,22 @@ func (e *Engine) findClaims(ctx context.Context, groups []batch.Group[*tracked, 
 		}
 	}
 	return claims, nil
+}
+
+// sealDue makes "too late" final. Until the seal, an append in flight could still turn the user into a holder.
+func (e *Engine) sealDue(ctx context.Context, packets []*tracked) error {
+	var due []*tracked
+	var nos []packet.No
+	for _, t := range packets {
+		if status := t.status(); status.State.Live() && status.IsDue(e.Now()) && !t.sealed.Load() {
+			due, nos = append(due, t), append(nos, t.No)
+		}
+	}
+	err := e.Journal.Seal(ctx, nos)
+	for _, t := range due {
+		t.sealed.Store(err == nil)
+	}
+	return err
 }
 
 func (e *Engine) addSettled(ctx context.Context, found winners, group batch.Group[*tracked, *job]) error {

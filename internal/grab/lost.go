@@ -16,9 +16,7 @@ func (e *Engine) watchForLostSlots(t *tracked) {
 	if !t.watched.CompareAndSwap(false, true) {
 		return
 	}
-	t.mu.Lock()
-	soldOut, reloads := t.seen.Epoch, t.reloads
-	t.mu.Unlock()
+	soldOut, reloads := t.position()
 	time.AfterFunc(lostSlotDelay, func() {
 		t.watched.Store(false)
 		if e.closed.Load() || !t.status().State.Live() {
@@ -27,13 +25,17 @@ func (e *Engine) watchForLostSlots(t *tracked) {
 		ctx, cancel := context.WithTimeout(e.background, storeTimeout)
 		defer cancel()
 		fences, err := e.Journal.Fences(ctx, []packet.No{t.No})
-		if err == nil && !fences[t.No].Accepts(soldOut) {
-			return // reloaded or closed meanwhile
+		if err == nil && !fences[t.No].Accepts(soldOut.Epoch) {
+			// It was closed or reloaded meanwhile, and may have sold out again.
+			if now, _ := t.position(); now.Epoch != soldOut.Epoch && now.Cursor >= t.Count {
+				e.watchForLostSlots(t)
+			}
+			return
 		}
 		if backlogs, backlogErr := e.Journal.Backlogs(ctx, t.No); err != nil || backlogErr != nil || len(backlogs) > 0 {
 			e.watchForLostSlots(t)
 		} else {
-			e.startReload(t, reloads) // which does nothing if the ledger says finished
+			e.startReload(t, reloads, false) // which does nothing if the ledger says finished
 		}
 	})
 }

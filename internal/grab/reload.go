@@ -2,6 +2,7 @@ package grab
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -13,6 +14,7 @@ import (
 	"hongbao/internal/journal"
 	"hongbao/internal/packet"
 	"hongbao/internal/pool"
+	"hongbao/internal/sqldb"
 )
 
 const (
@@ -40,6 +42,7 @@ func (e *Engine) reloadBatch(groups []batch.Group[*tracked, *reload]) {
 	for _, r := range reloads {
 		if err != nil {
 			r.err = err
+			r.contended.Store(errors.Is(err, sqldb.ErrLockTimeout))
 		}
 		if r.err != nil && !e.closed.Load() {
 			e.Log.Warn("a pool could not be loaded", "packet_id", r.ID, "error", r.err)
@@ -52,14 +55,7 @@ func (e *Engine) reloadBatch(groups []batch.Group[*tracked, *reload]) {
 func (e *Engine) fence(reloads []*reload) (map[packet.No]journal.Swap, error) {
 	ctx, cancel := context.WithTimeout(e.background, storeTimeout)
 	defer cancel()
-	packets, nos := make([]*tracked, len(reloads)), make([]packet.No, len(reloads))
-	for i, r := range reloads {
-		packets[i], nos[i] = r.tracked, r.No
-	}
-	if err := e.refresh(ctx, packets); err != nil {
-		return nil, fmt.Errorf("read the packets: %w", err)
-	}
-	fences, err := e.Journal.Fences(ctx, nos)
+	fences, err := e.readFences(ctx, reloads)
 	if err != nil {
 		return nil, fmt.Errorf("read the fences: %w", err)
 	}
@@ -80,6 +76,28 @@ func (e *Engine) fence(reloads []*reload) (map[packet.No]journal.Swap, error) {
 		}
 	}
 	return swaps, nil
+}
+
+// readFences also brings the packets' progress up to date. A packet that was just sent needs neither
+// read: should its fence not be blank after all, the compare-and-set fails.
+func (e *Engine) readFences(ctx context.Context, reloads []*reload) (map[packet.No]journal.Fence, error) {
+	fences := make(map[packet.No]journal.Fence, len(reloads))
+	var packets []*tracked
+	var nos []packet.No
+	for _, r := range reloads {
+		if fences[r.No] = (journal.Fence{Gate: journal.Open}); !r.justSent {
+			packets, nos = append(packets, r.tracked), append(nos, r.No)
+		}
+	}
+	if len(nos) == 0 {
+		return fences, nil
+	}
+	if err := e.refresh(ctx, packets); err != nil {
+		return nil, err
+	}
+	stored, err := e.Journal.Fences(ctx, nos)
+	maps.Copy(fences, stored)
+	return fences, err
 }
 
 // mayLoad leaves another node's load alone. Otherwise two nodes would cancel each other's for ever.
@@ -106,7 +124,14 @@ func (e *Engine) renewLeases(ctx context.Context, fenced map[packet.No]journal.S
 }
 
 func (e *Engine) load(ctx context.Context, reloads []*reload, fenced map[packet.No]journal.Swap) error {
-	holders, err := e.readHolders(ctx, slices.Collect(maps.Keys(fenced)))
+	var used []packet.No
+	for _, r := range reloads {
+		// A win needs an epoch, and a packet that was just sent has been fenced from none.
+		if _, ok := fenced[r.No]; ok && !r.justSent {
+			used = append(used, r.No)
+		}
+	}
+	holders, err := e.readHolders(ctx, used)
 	if err != nil {
 		return fmt.Errorf("read the holders: %w", err)
 	}
@@ -141,6 +166,9 @@ func (e *Engine) load(ctx context.Context, reloads []*reload, fenced map[packet.
 // wins the same way, so one that is on its way is seen twice rather than not at all.
 func (e *Engine) readHolders(ctx context.Context, nos []packet.No) (map[packet.No][]packet.Win, error) {
 	holders := make(map[packet.No][]packet.Win, len(nos))
+	if len(nos) == 0 {
+		return holders, nil
+	}
 	err := e.Journal.EachWins(ctx, nos, func(no packet.No, wins []packet.Win) { holders[no] = append(holders[no], wins...) })
 	if err != nil {
 		return nil, err

@@ -64,9 +64,8 @@ func (r *round) request() pool.Take {
 	for i, g := range r.grabs {
 		claimants[i] = g.Claimant
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return pool.Take{ID: r.ID, Claimants: claimants, Cap: r.Cap(), Released: r.Count, Seen: r.seen}
+	seen, _ := r.position()
+	return pool.Take{ID: r.ID, Claimants: claimants, Cap: r.Cap(), Released: r.Count, Seen: seen}
 }
 
 // collectWins gathers what must be appended, answers the holders whose wins are known to be durable,

@@ -27,6 +27,8 @@ type tracked struct {
 	contended atomic.Bool
 	// watched is set while a check for lost slots is pending.
 	watched atomic.Bool
+	// sealed is set once this node has sealed the packet.
+	sealed atomic.Bool
 
 	mu      sync.Mutex
 	seen    pool.Position
@@ -57,6 +59,12 @@ func (t *tracked) update(progress packet.Progress) {
 		return
 	}
 	t.progress.Store(&progress)
+}
+
+func (t *tracked) position() (seen pool.Position, reloads int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.seen, t.reloads
 }
 
 // observe notes a pool's position. The caller holds mu.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"time"
 
@@ -102,11 +101,11 @@ func transportProblem(status int) Problem {
 // Closing with its bytes unread would reset the connection and take the answer with it.
 func answerEarly(ctx fiber.Ctx) {
 	const lingerTime, lingerBytes = time.Second, 64 << 20
-	if connection, ok := ctx.RequestCtx().Conn().(*net.TCPConn); ok {
+	if connection, ok := ctx.RequestCtx().Conn().(*lazyConn); ok {
 		ctx.Response().SetConnectionClose()
 		_ = connection.SetDeadline(time.Now().Add(lingerTime))
 		_, _ = ctx.Response().WriteTo(connection)
-		_ = connection.CloseWrite()
+		connection.closeWrite()
 		_, _ = io.CopyN(io.Discard, connection, lingerBytes)
 	}
 }

@@ -83,7 +83,7 @@ func (s *Server) limitBody(header *fasthttp.RequestHeader) (limits fasthttp.Requ
 
 // Serve answers requests until Shutdown.
 func (s *Server) Serve(listener net.Listener) error {
-	return s.app.Listener(listener, fiber.ListenConfig{DisableStartupMessage: true})
+	return s.app.Listener(lazyListener{listener}, fiber.ListenConfig{DisableStartupMessage: true})
 }
 
 // Shutdown stops accepting requests, and waits for those under way.

@@ -60,34 +60,47 @@ func (j *Journal) Seal(ctx context.Context, nos []packet.No) error {
 	return err
 }
 
-// change edits fences under an exclusive lock. It creates missing rows first, since a row that is
-// not there can be neither locked nor sealed.
+// change edits fences under an exclusive lock. edit must be safe to apply twice.
 func (j *Journal) change(ctx context.Context, nos []packet.No, edit func(*Fence)) (fences map[packet.No]Fence, err error) {
 	if len(nos) == 0 {
 		return nil, nil
 	}
-	rows := make([]Fence, len(nos))
+	nos = slices.Sorted(slices.Values(nos))
 	err = j.db.Write(ctx, func(tx sqldb.Session) error {
-		for i, no := range slices.Sorted(slices.Values(nos)) {
-			rows[i] = Fence{no: no, Gate: Open}
-		}
-		if err := sqldb.LockFairly(tx, nos, true); err != nil {
-			return err
-		}
-		if err := writeFences(tx, rows, tx.Upsert("packet_no", "epoch = hb_pools.epoch")); err != nil {
+		if err := lockOrCreate(tx, nos, edit); err != nil {
 			return err
 		}
 		if fences, err = readFences(tx, nos, ""); err != nil {
 			return err
 		}
-		for i := range rows {
-			rows[i] = fences[rows[i].no]
-			edit(&rows[i])
-			fences[rows[i].no] = rows[i]
+		var changed []Fence
+		for _, no := range nos {
+			fence := fences[no]
+			if edit(&fence); fence != fences[no] {
+				fences[no], changed = fence, append(changed, fence)
+			}
 		}
-		return writeFences(tx, rows, tx.Overwrite("packet_no", "epoch, gate, lease_until"))
+		return writeFences(tx, changed, tx.Overwrite("packet_no", "epoch, gate, lease_until"))
 	})
 	return fences, err
+}
+
+// lockOrCreate is an upsert, since a row that is not there can be neither locked nor sealed.
+// New rows are edited already, which spares a first load a second write.
+func lockOrCreate(tx sqldb.Session, nos []packet.No, edit func(*Fence)) error {
+	if err := sqldb.LockFairly(tx, nos, true); err != nil {
+		return err
+	}
+	var nowMs int64
+	if err := tx.Scan("SELECT "+tx.NowMs, nil, &nowMs); err != nil {
+		return err
+	}
+	rows := make([]Fence, len(nos))
+	for i, no := range nos {
+		rows[i] = Fence{no: no, Gate: Open, nowMs: nowMs}
+		edit(&rows[i])
+	}
+	return writeFences(tx, rows, tx.Upsert("packet_no", "epoch = hb_pools.epoch"))
 }
 
 func writeFences(tx sqldb.Session, rows []Fence, upsert string) error {
@@ -101,10 +114,12 @@ func readFences(s sqldb.Session, nos []packet.No, lock string) (map[packet.No]Fe
 	for _, no := range nos {
 		fences[no] = Fence{no: no, Gate: Open}
 	}
-	query := "SELECT packet_no, epoch, gate, lease_until, " + s.NowMs + " FROM hb_pools WHERE packet_no IN " + sqldb.Numbers(nos) + lock
+	query := "SELECT packet_no, epoch, gate, lease_until, " + s.NowMs + " FROM hb_pools" + s.Using("PRIMARY") +
+		" WHERE packet_no IN " + sqldb.Numbers(nos) + lock
+	var f Fence
+	into := []any{(*int64)(&f.no), (*int64)(&f.Epoch), (*string)(&f.Gate), &f.leaseUntilMs, &f.nowMs} // plain types scan without reflection
 	return fences, s.Each(query, nil, func(rows *sql.Rows) error {
-		var f Fence
-		err := rows.Scan(&f.no, &f.Epoch, &f.Gate, &f.leaseUntilMs, &f.nowMs)
+		err := rows.Scan(into...)
 		// A lease that ends too far ahead was written before the clock was set back.
 		f.Leased = f.nowMs < f.leaseUntilMs && f.leaseUntilMs <= f.nowMs+2*Lease.Milliseconds()
 		fences[f.no] = f

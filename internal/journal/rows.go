@@ -9,7 +9,9 @@ import (
 	"hongbao/internal/sqldb"
 )
 
-const deleteChunk = 2000
+const deleteChunk = 900 // MariaDB turns a list of 1,000 into a join
+
+func (j *Journal) byPacket() string { return "hb_journal" + j.db.Using("hb_journal_by_packet") }
 
 // Backlog is how much of one packet waits for settlement.
 type Backlog struct {
@@ -24,7 +26,7 @@ func (j *Journal) Backlogs(ctx context.Context, nos ...packet.No) ([]Backlog, er
 		where = " WHERE packet_no IN " + sqldb.Numbers(nos)
 	}
 	return sqldb.All(j.db.Read(ctx), func(b *Backlog) []any { return []any{&b.No, &b.Rows, &b.Wins} },
-		"SELECT packet_no, COUNT(*), SUM(win_count) FROM hb_journal"+where+" GROUP BY packet_no")
+		"SELECT packet_no, COUNT(*), SUM(win_count) FROM "+j.byPacket()+where+" GROUP BY packet_no")
 }
 
 // Row is one append of one packet.
@@ -38,7 +40,7 @@ type Row struct {
 // Rows reads up to limit rows of the packets, each packet's oldest first.
 func (j *Journal) Rows(ctx context.Context, nos []packet.No, limit int) ([]Row, error) {
 	return sqldb.All(j.db.Read(ctx), func(r *Row) []any { return []any{&r.ID, &r.No, &r.Count, &r.Packed} },
-		"SELECT id, packet_no, win_count, wins FROM hb_journal WHERE packet_no IN "+sqldb.Numbers(nos)+
+		"SELECT id, packet_no, win_count, wins FROM "+j.byPacket()+" WHERE packet_no IN "+sqldb.Numbers(nos)+
 			" ORDER BY packet_no, id LIMIT ?", limit)
 }
 
@@ -46,7 +48,7 @@ func (j *Journal) Rows(ctx context.Context, nos []packet.No, limit int) ([]Row, 
 // A win that was appended twice comes twice.
 func (j *Journal) EachWins(ctx context.Context, nos []packet.No, visit func(packet.No, []packet.Win)) error {
 	var wins []packet.Win
-	query := "SELECT packet_no, wins FROM hb_journal WHERE packet_no IN " + sqldb.Numbers(nos)
+	query := "SELECT packet_no, wins FROM " + j.byPacket() + " WHERE packet_no IN " + sqldb.Numbers(nos)
 	return j.db.Read(ctx).Each(query, nil, func(rows *sql.Rows) (err error) {
 		var no packet.No
 		var packed sql.RawBytes

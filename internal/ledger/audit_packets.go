@@ -24,7 +24,7 @@ type recount struct {
 
 func (r *Report) auditPackets(snapshot sqldb.Session) error {
 	for after := packet.No(0); after < math.MaxInt64; {
-		statuses, err := readStatuses(snapshot, selectCore+" WHERE p.packet_no > ? ORDER BY p.packet_no LIMIT ?", int64(after), auditPagePackets)
+		statuses, err := readStatuses(snapshot, selectStatus(snapshot.Dialect, noTexts)+" WHERE p.packet_no > ? ORDER BY p.packet_no LIMIT ?", int64(after), auditPagePackets)
 		if err != nil {
 			return err
 		}

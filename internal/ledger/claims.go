@@ -9,22 +9,25 @@ import (
 	"hongbao/internal/sqldb"
 )
 
-const (
-	selectClaims = "SELECT user_id, ticket, slot, amount, claimed_at FROM hb_claims WHERE packet_no = ?"
-	lookupChunk  = 1000
-)
+const lookupChunk = 900 // MariaDB turns a list of 1,000 into a join
+
+const claimsBySlot, byPrimaryKey = "hb_claims_by_slot", "PRIMARY"
+
+func selectClaims(d *sqldb.Dialect, index string) string {
+	return "SELECT user_id, ticket, slot, amount, claimed_at FROM hb_claims" + d.Using(index) + " WHERE packet_no = ?"
+}
 
 func claimFields(w *packet.Win) []any { return []any{&w.User, &w.Ticket, &w.Slot, &w.Amount, &w.AtUs} }
 
 // Claims lists up to limit claims of a packet in slot order, from a slot on.
 func (l *Ledger) Claims(ctx context.Context, no packet.No, fromSlot, limit int) ([]packet.Win, error) {
-	return sqldb.All(l.db.Read(ctx), claimFields, selectClaims+" AND slot >= ? ORDER BY slot LIMIT ?", int64(no), fromSlot, limit)
+	return sqldb.All(l.db.Read(ctx), claimFields, selectClaims(l.db.Dialect, claimsBySlot)+" AND slot >= ? ORDER BY slot LIMIT ?", int64(no), fromSlot, limit)
 }
 
 // ClaimsOf finds the claims that the users hold on a packet.
 func (l *Ledger) ClaimsOf(ctx context.Context, no packet.No, users []string) (claims []packet.Win, err error) {
 	for chunk := range slices.Chunk(users, lookupChunk) {
-		found, err := sqldb.All(l.db.Read(ctx), claimFields, selectClaims+" AND user_id IN "+sqldb.Parameters(len(chunk)),
+		found, err := sqldb.All(l.db.Read(ctx), claimFields, selectClaims(l.db.Dialect, byPrimaryKey)+" AND user_id IN "+sqldb.Parameters(len(chunk)),
 			append([]any{int64(no)}, sqldb.Arguments(chunk)...)...)
 		if err != nil {
 			return nil, err
@@ -38,7 +41,7 @@ func (l *Ledger) ClaimsOf(ctx context.Context, no packet.No, users []string) (cl
 func (l *Ledger) EachHolder(ctx context.Context, nos []packet.No, visit func(packet.No, packet.Win)) error {
 	var no, slot, ticket int64
 	var user string
-	query := "SELECT packet_no, slot, user_id, ticket FROM hb_claims WHERE packet_no IN " + sqldb.Numbers(nos)
+	query := "SELECT packet_no, slot, user_id, ticket FROM hb_claims" + l.db.Using(claimsBySlot) + " WHERE packet_no IN " + sqldb.Numbers(nos)
 	return l.db.Read(ctx).Each(query, nil, func(rows *sql.Rows) error {
 		err := rows.Scan(&no, &slot, &user, &ticket)
 		visit(packet.No(no), packet.Win{Claimant: packet.Claimant{User: user, Ticket: int(ticket)}, Slot: int(slot)})
@@ -49,7 +52,7 @@ func (l *Ledger) EachHolder(ctx context.Context, nos []packet.No, visit func(pac
 func claimsAt(tx sqldb.Session, no packet.No, slots []int) (map[int]packet.Claimant, error) {
 	holders := make(map[int]packet.Claimant, len(slots))
 	for chunk := range slices.Chunk(slots, lookupChunk) {
-		found, err := sqldb.All(tx, claimFields, selectClaims+" AND slot IN "+sqldb.Numbers(chunk), int64(no))
+		found, err := sqldb.All(tx, claimFields, selectClaims(tx.Dialect, claimsBySlot)+" AND slot IN "+sqldb.Numbers(chunk), int64(no))
 		if err != nil {
 			return nil, err
 		}

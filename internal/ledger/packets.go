@@ -15,17 +15,19 @@ const (
 	coreColumns = "id, sender_id, currency, funding, amount, share_count, split, min_amount, max_amount, " +
 		"opens_at, expires_at, server_only, secret, passphrase, campaign, duration, drops, win_chance, max_wins"
 	textColumns     = "message, metadata, recipients"
+	noTexts         = "'', '', ''"
 	progressColumns = "state, claimed_count, claimed_amount, refunded_amount, slot_mark, last_claim_at, " +
 		"luckiest_slot, luckiest_user, luckiest_amount, due_at"
-
-	statusTables = " FROM hb_packets p JOIN hb_progress g ON g.packet_no = p.packet_no"
-	selectStatus = "SELECT p.packet_no, " + progressColumns + ", " + coreColumns + ", " + textColumns + statusTables
-	selectCore   = "SELECT p.packet_no, " + progressColumns + ", " + coreColumns + ", '', '', ''" + statusTables
 )
+
+func selectStatus(d *sqldb.Dialect, texts string) string {
+	return "SELECT p.packet_no, " + progressColumns + ", " + coreColumns + ", " + texts +
+		" FROM hb_packets p" + d.Using(byPrimaryKey) + d.ThenJoin + "hb_progress g" + d.Using(byPrimaryKey) + " ON g.packet_no = p.packet_no"
+}
 
 // Statuses reads packets. Those that do not exist are left out.
 func (l *Ledger) Statuses(ctx context.Context, nos []packet.No) ([]packet.Status, error) {
-	return readStatuses(l.db.Read(ctx), selectStatus+" WHERE p.packet_no IN "+sqldb.Numbers(nos))
+	return readStatuses(l.db.Read(ctx), selectStatus(l.db.Dialect, textColumns)+" WHERE p.packet_no IN "+sqldb.Numbers(nos))
 }
 
 // Progresses reads only the part of packets that changes.
@@ -42,7 +44,7 @@ func (l *Ledger) Progresses(ctx context.Context, nos []packet.No) (map[packet.No
 
 // lockStatuses reads packets for a change of their progress, without their texts.
 func lockStatuses(tx sqldb.Session, nos []packet.No, lock string) ([]packet.Status, error) {
-	return readStatuses(tx, selectCore+" WHERE p.packet_no IN "+sqldb.Numbers(nos)+" ORDER BY p.packet_no"+lock)
+	return readStatuses(tx, selectStatus(tx.Dialect, noTexts)+" WHERE p.packet_no IN "+sqldb.Numbers(nos)+" ORDER BY p.packet_no"+lock)
 }
 
 func readStatuses(s sqldb.Session, query string, args ...any) (statuses []packet.Status, err error) {

@@ -30,6 +30,13 @@ func (l *Ledger) Settle(ctx context.Context, wins map[packet.No][]packet.Win) (s
 		if settled, err = lockStatuses(tx, slices.Collect(maps.Keys(wins)), tx.SkipLocked); err != nil {
 			return err
 		}
+		if len(settled) < len(wins) {
+			var known int
+			query := "SELECT COUNT(*) FROM hb_progress WHERE packet_no IN " + sqldb.Numbers(slices.Collect(maps.Keys(wins)))
+			if err := tx.Scan(query, nil, &known); err != nil || known < len(wins) {
+				return cmp.Or(err, fmt.Errorf("%w: the ledger has no such packet", ErrConflict))
+			}
+		}
 		var claims []claim
 		for i := range settled {
 			if claims, err = appendNewClaims(claims, tx, &settled[i], wins[settled[i].No]); err != nil {

@@ -36,7 +36,7 @@ func (s Status) Decide(who Claimant, now time.Time) (Step, Outcome) {
 	switch {
 	case !s.Admits(who.User):
 		return Refuse, NotAllowed
-	case s.Ending() != Expired || !s.State.Live() || !now.Before(s.ExpiresAt):
+	case !s.State.Live() || s.IsDue(now):
 		return LookUp, lateOutcomes[s.Ending()]
 	case now.Before(s.OpensAt):
 		return Refuse, NotOpen

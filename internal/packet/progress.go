@@ -69,6 +69,9 @@ func (s Status) Ending() State {
 	}
 }
 
+// IsDue reports whether a live packet has expired or been cancelled, and only waits to be closed.
+func (s Status) IsDue(now time.Time) bool { return s.Ending() == Cancelled || !now.Before(s.ExpiresAt) }
+
 // Outstanding is the money still in the packet.
 func (s Status) Outstanding() int64 { return s.Amount - s.ClaimedAmount - s.RefundedAmount }
 

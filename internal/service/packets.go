@@ -2,10 +2,12 @@ package service
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"hongbao/internal/packet"
 	"hongbao/internal/problem"
+	"hongbao/internal/sqldb"
 )
 
 // ErrNoPacket is the answer to an id that names nothing.
@@ -43,11 +45,14 @@ func (s *Service) Claims(ctx context.Context, p *packet.Packet, fromSlot, limit 
 func (s *Service) Cancel(ctx context.Context, p *packet.Packet) (packet.Status, error) {
 	nos := []packet.No{p.No}
 	err := s.Ledger.MarkCancelled(ctx, nos)
+	for errors.Is(err, sqldb.ErrLockTimeout) && ctx.Err() == nil { // a large settlement holds the packet
+		err = s.Ledger.MarkCancelled(ctx, nos)
+	}
 	for err == nil && len(nos) > 0 {
-		if deadline, bounded := ctx.Deadline(); bounded && time.Until(deadline) < time.Second {
-			return packet.Status{}, problem.New(problem.Unavailable, "the packet gives no more wins; its refund follows once the last ones are settled")
-		}
 		nos, err = s.Settler.Close(ctx, nos)
+		if deadline, bounded := ctx.Deadline(); len(nos) > 0 && bounded && time.Until(deadline) < time.Second {
+			err = problem.New(problem.Unavailable, "the packet gives no more wins; its refund follows once the last ones are settled")
+		}
 	}
 	if err != nil {
 		return packet.Status{}, err

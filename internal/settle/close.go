@@ -2,12 +2,16 @@ package settle
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"hongbao/internal/journal"
 	"hongbao/internal/packet"
+	"hongbao/internal/sqldb"
 )
 
 const sweepInterval = 200 * time.Millisecond
@@ -19,7 +23,7 @@ func (s *Settler) Close(ctx context.Context, nos []packet.No) (waiting []packet.
 	if err := s.journal.Seal(ctx, nos); err != nil {
 		return nil, fmt.Errorf("seal packets: %w", err)
 	}
-	if waiting, err = s.unsettled(ctx, nos); len(waiting) > 0 {
+	if waiting, err = s.unsettled(ctx, nos); err == nil && len(waiting) > 0 {
 		s.CatchUp(ctx, waiting...)
 		waiting, err = s.unsettled(ctx, waiting)
 	}
@@ -68,11 +72,36 @@ func (s *Settler) closeDue(ctx context.Context) error {
 		if err != nil || len(due) == 0 {
 			return err
 		}
-		waiting, err := s.Close(ctx, due)
+		waiting, err := s.closeAround(ctx, due)
 		if err != nil || len(due) < journal.MaxPackets {
 			return err
 		}
 		skip += len(waiting)
 	}
 	return nil
+}
+
+// closeAround keeps one packet that a stalled node holds locked from delaying the others' refunds.
+func (s *Settler) closeAround(ctx context.Context, nos []packet.No) ([]packet.No, error) {
+	waiting, err := s.Close(ctx, nos)
+	if !errors.Is(err, sqldb.ErrLockTimeout) {
+		return waiting, err
+	}
+	var singly errgroup.Group
+	singly.SetLimit(8)
+	closed := make([]bool, len(nos))
+	for i := range nos {
+		singly.Go(func() error {
+			left, err := s.Close(ctx, nos[i:i+1])
+			closed[i] = err == nil && len(left) == 0
+			return err
+		})
+	}
+	s.complain(ctx, singly.Wait())
+	for i, no := range nos {
+		if !closed[i] {
+			waiting = append(waiting, no)
+		}
+	}
+	return waiting, nil
 }

@@ -10,7 +10,7 @@ import (
 const (
 	// A backlog up to smallWins is settled whole, together with others. A larger one goes in parts of bulkWins.
 	smallWins    = 10_000
-	smallPackets = 1000
+	smallPackets = 900
 	bulkWins     = 100_000
 
 	// A packet that gains wins at burstRate a second is left alone for up to burstYield: grabs get

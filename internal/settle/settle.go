@@ -93,9 +93,11 @@ func (s *Settler) freeze(ctx context.Context, no packet.No, rows []journal.Row, 
 	if err := s.journal.Seal(ctx, []packet.No{no}); err != nil {
 		return err
 	}
+	var id packet.ID // stays empty if the ledger does not have the packet
 	for _, status := range frozen {
-		s.Log.Error("packet frozen: its wins conflict, so its money is held", "packet_id", status.ID, "cause", cause)
+		id = status.ID
 	}
+	s.Log.Error("packet frozen: its wins conflict, so its money is held", "packet_id", id, "packet_no", no, "cause", cause)
 	s.announce(frozen)
 	return s.journal.Quarantine(ctx, rows)
 }

@@ -14,6 +14,9 @@ import (
 
 const (
 	passInterval = 100 * time.Millisecond
+	// While over busyPackets come up in each pass, passes are rarer unless a reader waits. A small packet
+	// is then mostly settled once, rather than once for every few wins.
+	busyPackets, busyInterval = 200, time.Second
 	// restInterval keeps waiting readers from spinning the loop while nothing can be done for them.
 	restInterval = 20 * time.Millisecond
 	readerWait   = 250 * time.Millisecond
@@ -72,23 +75,26 @@ func (s *Settler) Run(ctx context.Context) {
 		case <-s.wake:
 		}
 		current := s.next.Swap(&pass{done: make(chan struct{})})
-		progressed := s.runPass(ctx, current)
+		settled := s.runPass(ctx, current)
 		close(current.done)
-		if !progressed && (current.behind == nil || len(current.behind) > 0) {
+		if settled == 0 && (current.behind == nil || len(current.behind) > 0) {
 			time.Sleep(restInterval)
 		}
-		timer.Reset(passInterval)
+		if timer.Reset(passInterval); settled > busyPackets {
+			timer.Reset(busyInterval)
+		}
 	}
 }
 
-func (s *Settler) runPass(ctx context.Context, current *pass) (progressed bool) {
+// runPass returns how many packets it caught up with.
+func (s *Settler) runPass(ctx context.Context, current *pass) (settled int) {
 	look, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	busy := packet.No(s.bulkBusy.Load())
 	backlogs, err := s.journal.Backlogs(look)
 	if err != nil {
 		s.complain(ctx, err)
-		return false
+		return 0
 	}
 	current.behind = make(map[packet.No]bool, len(backlogs))
 	overfull := map[packet.No]bool{}
@@ -108,13 +114,13 @@ func (s *Settler) runPass(ctx context.Context, current *pass) (progressed bool) 
 			s.plan.forget(no)
 		}
 		s.complain(ctx, err)
-		progressed = progressed || len(done) > 0
+		settled += len(done)
 	}
 	if large.Wins > 0 {
 		s.bulkBusy.Store(int64(large.No))
 		s.bulk.Go(func() { s.settleLarge(ctx, large) })
 	}
-	return progressed
+	return settled
 }
 
 // settleSmall settles small backlogs whole, and returns the packets that it caught up with.

@@ -23,6 +23,7 @@ type Dialect struct {
 
 	goose          goose.Dialect
 	insert         string
+	indexHint      string // format
 	onConflict     func(key string) string
 	incoming       string // format of a column of the row that an upsert brings
 	numbered       bool   // parameters are $1, $2 instead of ?
@@ -32,6 +33,15 @@ type Dialect struct {
 	snapshot       sql.TxOptions
 	classify       func(error) errorKind
 	lockMigrations string // selects 1 if it got the lock, which lasts as long as the connection
+}
+
+// Using follows a table's name, and holds the planner to an index. Tables here grow from nothing to
+// millions of rows in seconds, and MySQL's statistics lag behind.
+func (d *Dialect) Using(index string) string {
+	if d.indexHint == "" {
+		return ""
+	}
+	return fmt.Sprintf(d.indexHint, index)
 }
 
 // Upsert ends an INSERT so that a row with the same key gets the assignments instead.

@@ -15,13 +15,14 @@ import (
 
 var mysqlDialect = Dialect{
 	Name:       "mysql",
-	NowMs:      "CAST(UNIX_TIMESTAMP(NOW(3)) * 1000 AS SIGNED)",
+	NowMs:      "(SELECT CAST(UNIX_TIMESTAMP(NOW(3)) * 1000 AS SIGNED))",
 	ForShare:   " LOCK IN SHARE MODE",
 	ForUpdate:  " FOR UPDATE",
 	SkipLocked: " FOR UPDATE SKIP LOCKED",
 	ThenJoin:   " STRAIGHT_JOIN ",
 
 	goose:          goose.DialectMySQL,
+	indexHint:      " FORCE INDEX (%s)",
 	insert:         "INSERT",
 	onConflict:     func(string) string { return " ON DUPLICATE KEY UPDATE " },
 	incoming:       "VALUES(%s)",

@@ -59,7 +59,10 @@ func All[T any](s Session, fields func(*T) []any, query string, args ...any) ([]
 		items = append(items, item)
 		return err
 	})
-	return items, err
+	if err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 // Insert writes items as rows of "table (columns)", many to a statement. The ending is empty or

@@ -39,7 +39,7 @@ func (s *Store) parts(load pool.Load) iter.Seq2[call, bool] {
 		number := 0
 		start := func() call {
 			number++
-			return call{s.key(load.ID), []string{
+			return call{[]string{s.key(load.ID)}, []string{
 				formatEpoch(load.Epoch), strconv.Itoa(number - 1), strconv.FormatInt(load.Life.Milliseconds(), 10),
 			}}
 		}

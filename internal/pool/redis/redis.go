@@ -2,15 +2,19 @@
 package redis
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha1" //nolint:gosec // Redis names scripts by their SHA-1
 	_ "embed"
 	"encoding/hex"
 	"errors"
+	"fmt"
+	"time"
 
 	"github.com/redis/rueidis"
 
 	"hongbao/internal/packet"
+	"hongbao/internal/pool"
 )
 
 var (
@@ -34,6 +38,20 @@ type Store struct {
 // New keeps pools under the given key prefix. The client must come from Connect.
 func New(client rueidis.Client, prefix string) *Store {
 	return &Store{client: client, prefix: prefix}
+}
+
+// Check tries every command that pools need on a throwaway pool, so that a gap shows at start and not at the first grab.
+func (s *Store) Check(ctx context.Context) error {
+	id := packet.NewID(0)
+	err := s.Load(ctx, []pool.Load{{ID: id, Epoch: 1, Holders: []packet.Win{{Slot: 1}}, Life: time.Minute}})[0]
+	if err == nil {
+		err = s.Take(ctx, []pool.Take{{ID: id, Claimants: []packet.Claimant{{User: "probe"}}, Cap: 1, Released: 2}})[0].Err
+	}
+	if err = cmp.Or(err, s.Remove(ctx, []packet.ID{id})); err != nil {
+		return fmt.Errorf("this Redis cannot hold pools: %w; it must be Redis 7 or later, or Valkey, a master with memory to spare, "+
+			"not behind a proxy that refuses INFO, and an ACL user needs `~%s* +@connection +@scripting +@hash +info +unlink +pexpire`", err, s.prefix)
+	}
+	return nil
 }
 
 // Remove implements pool.Store. UNLINK frees in the background, where DEL would block Redis.
@@ -60,7 +78,7 @@ func newScript(source string) script {
 }
 
 type call struct {
-	key  string
+	keys []string
 	args []string
 }
 
@@ -68,12 +86,12 @@ type call struct {
 func (s *Store) run(ctx context.Context, sc script, calls []call) []rueidis.RedisResult {
 	commands := make(rueidis.Commands, len(calls))
 	for i, c := range calls {
-		commands[i] = s.client.B().Evalsha().Sha1(sc.sha).Numkeys(1).Key(c.key).Arg(c.args...).Build()
+		commands[i] = s.client.B().Evalsha().Sha1(sc.sha).Numkeys(int64(len(c.keys))).Key(c.keys...).Arg(c.args...).Build()
 	}
 	results := s.client.DoMulti(ctx, commands...)
 	for i, c := range calls {
 		if refusal, ok := errors.AsType[*rueidis.RedisError](results[i].Error()); ok && refusal.IsNoScript() {
-			results[i] = s.client.Do(ctx, s.client.B().Eval().Script(sc.source).Numkeys(1).Key(c.key).Arg(c.args...).Build())
+			results[i] = s.client.Do(ctx, s.client.B().Eval().Script(sc.source).Numkeys(int64(len(c.keys))).Key(c.keys...).Arg(c.args...).Build())
 		}
 	}
 	return results

@@ -10,55 +10,67 @@ import (
 
 	"github.com/redis/rueidis"
 
+	"hongbao/internal/packet"
 	"hongbao/internal/pool"
 )
 
 var errBadReply = errors.New("take.lua gave an unexpected reply")
 
-// Take implements pool.Store, with one script call for each pool.
+// Take implements pool.Store with one script call. In a Cluster, where a call cannot span slots, each pool has its own.
 func (s *Store) Take(ctx context.Context, takes []pool.Take) []pool.Taken {
-	calls := make([]call, len(takes))
-	for i, take := range takes {
-		calls[i] = call{s.key(take.ID), takeArguments(take)}
+	perCall := max(len(takes), 1)
+	if s.client.Mode() == rueidis.ClientModeCluster {
+		perCall = 1
 	}
-	answers := make([]pool.Taken, len(takes))
+	var calls []call
+	for group := range slices.Chunk(takes, perCall) {
+		var c call
+		for _, take := range group {
+			c.keys, c.args = append(c.keys, s.key(take.ID)), appendTake(c.args, take)
+		}
+		calls = append(calls, c)
+	}
+	answers := make([]pool.Taken, 0, len(takes))
 	for i, result := range s.run(ctx, takeScript, calls) {
-		answers[i] = parseTaken(result, len(takes[i].Claimants))
+		replies, err := result.ToArray()
+		for n := range calls[i].keys {
+			if n < len(replies) {
+				answers = append(answers, parseTaken(&replies[n], len(takes[len(answers)].Claimants)))
+			} else {
+				answers = append(answers, pool.Taken{Err: cmp.Or(err, errBadReply)})
+			}
+		}
 	}
 	return answers
 }
 
-func takeArguments(take pool.Take) []string {
-	tickets := make([]byte, 0, 4*len(take.Claimants))
-	for _, who := range take.Claimants {
-		tickets = binary.BigEndian.AppendUint32(tickets, uint32(who.Ticket))
+func appendTake(args []string, take pool.Take) []string {
+	numbers := make([]byte, 0, 16)
+	for _, n := range [...]int{take.Seen.Cursor, take.Cap, take.Released, len(take.Claimants)} {
+		numbers = binary.BigEndian.AppendUint32(numbers, uint32(n))
 	}
-	args := slices.Grow([]string{
-		formatEpoch(take.Seen.Epoch), strconv.Itoa(take.Seen.Cursor),
-		strconv.Itoa(take.Cap), strconv.Itoa(take.Released), string(tickets),
-	}, len(take.Claimants))
+	if slices.ContainsFunc(take.Claimants, func(who packet.Claimant) bool { return who.Ticket != 0 }) {
+		for _, who := range take.Claimants {
+			numbers = binary.BigEndian.AppendUint32(numbers, uint32(who.Ticket))
+		}
+	}
+	args = append(slices.Grow(args, 2+len(take.Claimants)), formatEpoch(take.Seen.Epoch), string(numbers))
 	for _, who := range take.Claimants {
 		args = append(args, who.User)
 	}
 	return args
 }
 
-func parseTaken(result rueidis.RedisResult, claimants int) pool.Taken {
-	reply, err := result.ToArray()
-	if err != nil || len(reply) != 3 {
+func parseTaken(reply *rueidis.RedisMessage, claimants int) pool.Taken {
+	numbers, err := reply.AsIntSlice()
+	if err != nil || len(numbers) != 2+claimants {
 		return pool.Taken{Err: cmp.Or(staleIfNil(err), errBadReply)}
 	}
-	epoch, epochErr := reply[0].AsInt64()
-	cursor, cursorErr := reply[1].AsInt64()
-	codes, codesErr := reply[2].AsIntSlice()
-	if cmp.Or(epochErr, cursorErr, codesErr) != nil || len(codes) != claimants {
-		return pool.Taken{Err: errBadReply}
-	}
 	grants := make([]pool.Grant, claimants)
-	for i, code := range codes {
+	for i, code := range numbers[2:] {
 		grants[i] = pool.Grant{Kind: pool.Kind(code % 4), Slot: int(code / 4)}
 	}
-	return pool.Taken{Position: pool.Position{Epoch: pool.Epoch(epoch), Cursor: int(cursor)}, Grants: grants}
+	return pool.Taken{Position: pool.Position{Epoch: pool.Epoch(numbers[0]), Cursor: int(numbers[1])}, Grants: grants}
 }
 
 func staleIfNil(err error) error {
