@@ -41,6 +41,7 @@ linters:
         - G115 # every integer conversion; sizes are bounded where they enter
         - G204 # subprocesses, files and URLs that the operator names
         - G304
+        - G404 # math/rand/v2 is ChaCha8; secrets and ids come from crypto/rand
         - G702
         - G703
         - G704
@@ -55,8 +56,6 @@ linters:
     rules:
       - path: _test\.go$|^test/|^internal/testenv/
         linters: [gosec]
-      - path: ^internal/split/ # math/rand/v2 there is ChaCha8, seeded from crypto/rand
-        text: G404
 
 formatters:
   enable:

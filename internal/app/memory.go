@@ -20,6 +20,7 @@ const (
 
 // memoryKeeper fits Go's collector to load that comes in bursts. Left alone, the runtime takes minutes to shrink.
 type memoryKeeper struct {
+	databases
 	// freed is set when much has become garbage without being allocated anew.
 	freed atomic.Bool
 }
@@ -36,6 +37,8 @@ func (k *memoryKeeper) run(ctx context.Context) {
 			debug.SetGCPercent(int(max(100, 100*gcHeadroom/max(live, gcHeadroom/4))))
 		}
 		if allocated-atLastLook < quietBytes && (k.freed.Swap(false) || allocated-atLastRelease > releaseAfter) {
+			k.ledger.Shrink(ctx)
+			k.journal.Shrink(ctx)
 			debug.FreeOSMemory()
 			atLastRelease = allocated
 		}

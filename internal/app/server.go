@@ -143,7 +143,7 @@ func (s *Server) openPools(ctx context.Context) (pool.Store, error) {
 func (s *Server) startService(d databases, pools pool.Store, currencies money.Currencies) *service.Service {
 	books, wins := ledger.New(d.ledger, time.Now), journal.New(d.journal)
 	var engine *grab.Engine
-	var keeper memoryKeeper
+	keeper := memoryKeeper{databases: d}
 	settler := settle.New(wins, books, settle.Config{
 		Log: s.log, MaxBacklog: s.config.MaxBacklog,
 		Ended: func(status packet.Status) {

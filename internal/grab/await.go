@@ -51,7 +51,7 @@ func (r *reload) finish() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.reloads++
-	r.tracked.reload = nil
+	r.reload = nil
 	close(r.done)
 }
 

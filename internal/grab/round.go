@@ -1,6 +1,7 @@
 package grab
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -76,8 +77,8 @@ func (r *round) collectWins(nowUs int64) (needsJournal bool) {
 	defer r.mu.Unlock()
 	r.observe(r.Position)
 	remaining := r.Count - r.Position.Cursor
-	for i := len(r.Grants) - 1; i >= 0; i-- {
-		if r.Grants[i].Kind == pool.Fresh {
+	for i, grant := range slices.Backward(r.Grants) {
+		if grant.Kind == pool.Fresh {
 			r.grabs[i].freshIn, r.grabs[i].Remaining = r.Position.Epoch, remaining
 			remaining++
 		}

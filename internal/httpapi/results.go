@@ -43,7 +43,8 @@ func appendResult(text []byte, g *grab.Grab) []byte {
 // answerResults writes the results, separated by commas, straight into the response's buffer.
 func (c call) answerResults(prefix string, grabs []grab.Grab, suffix string) {
 	response := c.Response()
-	text := append(response.SwapBody(nil)[:0], prefix...)
+	text := response.SwapBody(nil)[:0]
+	text = append(text, prefix...)
 	for i := range grabs {
 		if i > 0 {
 			text = append(text, ',')

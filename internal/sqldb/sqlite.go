@@ -77,9 +77,16 @@ func OpenSQLite(ctx context.Context, path string) (*DB, error) {
 		reader:    open(sqliteReader, sqliteReaders),
 		writeTurn: make(chan struct{}, 1),
 	}
-	db.reader.SetConnMaxIdleTime(time.Minute)
+	db.reader.SetConnMaxIdleTime(2 * time.Second)
 	if err := db.writer.PingContext(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
 	}
 	return db, nil
+}
+
+// Shrink gives back the memory that SQLite's page cache took during a burst.
+func (db *DB) Shrink(ctx context.Context) {
+	if db.embedded {
+		_, _ = db.writer.ExecContext(ctx, "PRAGMA shrink_memory") // nothing depends on it
+	}
 }
