@@ -1,0 +1,138 @@
+package protocol
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	"hongbao/internal/packet"
+	"hongbao/internal/sqldb"
+	"hongbao/internal/testenv"
+	"hongbao/internal/testenv/rig"
+)
+
+func TestDeleteSparesRowsBetweenThoseRead(t *testing.T) {
+	rig.Each(t, func(t *testing.T, s *rig.Site) {
+		p := s.Send(3)
+		epoch := s.Advance(p)
+		for slot := range 3 {
+			s.Append(p, epoch, s.Win(fmt.Sprint("user", slot), slot))
+		}
+		rows := s.Rows(p)
+		must(t, s.Journal.Delete(t.Context(), []int64{rows[0].ID, rows[2].ID}))
+		if left := s.Rows(p); len(left) != 1 || left[0].ID != rows[1].ID {
+			t.Errorf("left are %v, want only row %d", left, rows[1].ID)
+		}
+	})
+}
+
+func TestRowThatCommitsOutOfOrderIsStillPaid(t *testing.T) {
+	rig.EachServer(t, func(t *testing.T, s *rig.Site) {
+		far, proxy := s.Proxied()
+		p, payment := s.Send(3), proxy.Hold(paysClaims, commits)
+		epoch := s.Advance(p)
+		resume := stallAppend(t, s, p, epoch, s.Win("ann", 0))
+		s.Append(p, epoch, s.Win("bob", 1))
+		far.Node().Settling()
+		payment.Await()
+		must(t, resume()) // the lower id appears between the settler's read and its delete
+		payment.Release()
+		s.WantBooks(balances{"ann": rig.Share(0), "bob": rig.Share(1)})
+	})
+}
+
+func TestLateDeleteCannotHitANewerRow(t *testing.T) {
+	rig.Each(t, func(t *testing.T, s *rig.Site) {
+		p := s.Send(3)
+		epoch := s.Advance(p)
+		s.Append(p, epoch, s.Win("ann", 0))
+		read := []int64{s.Rows(p)[0].ID} // by two settlers
+		must(t, s.Journal.Delete(t.Context(), read))
+		s.Append(p, epoch, s.Win("bob", 1))
+		must(t, s.Journal.Delete(t.Context(), read))
+		if len(s.Rows(p)) != 1 {
+			t.Error("the id was used again, and the slower settler deleted a win that it had not read")
+		}
+	})
+}
+
+func TestSettlementIsPaidOnceWhenTheReplyToItsCommitIsLost(t *testing.T) {
+	rig.EachServer(t, func(_ *testing.T, s *rig.Site) {
+		far, proxy := s.Proxied()
+		p, lost := s.Send(2), proxy.DropReply(paysClaims, commits)
+		s.Append(p, s.Advance(p), s.Win("ann", 0), s.Win("bob", 1))
+		far.Node().Settling()
+		lost.Await()
+		s.WantBooks(balances{"ann": rig.Share(0), "bob": rig.Share(1)})
+	})
+}
+
+func TestSlowSettlerPaysNothingAfterAnotherHasRefunded(t *testing.T) {
+	rig.EachServer(t, func(t *testing.T, s *rig.Site) {
+		far, proxy := s.Proxied()
+		p, lock, deletion := s.Send(3), proxy.Hold("SKIP LOCKED"), proxy.Hold("DELETE FROM hb_journal")
+		s.Append(p, s.Advance(p), s.Win("ann", 0))
+		far.Node().Settling()
+		lock.Await()
+		_, err := s.Node().Settling().Cancel(t.Context(), p)
+		must(t, err)
+		lock.Release()
+		deletion.Await()
+		deletion.Release()
+		s.WantBooks(balances{"ann": rig.Share(0), rig.Sender: p.Amount - rig.Share(0)})
+	})
+}
+
+func TestRivalSettlersAndSweepersPayEverythingOnce(t *testing.T) {
+	const packets, winners = 8, 5
+	rig.Each(t, func(_ *testing.T, s *rig.Site) {
+		want, sent := balances{}, make([]*packet.Packet, packets)
+		for i := range sent {
+			sent[i] = s.Send(winners + 1)
+			epoch := s.Advance(sent[i])
+			for slot := range winners {
+				user := fmt.Sprint("user", (i+slot)%winners)
+				s.Append(sent[i], epoch, s.Win(user, slot))
+				want[user] += rig.Share(slot)
+			}
+			want[rig.Sender] += rig.Share(winners)
+		}
+		s.Skip(rig.Life)
+		for _, node := range []*rig.Node{s.Node(), s.Node(), s.Node()} {
+			node.Settling().Sweeping()
+		}
+		for _, p := range sent {
+			s.AwaitState(p, packet.Expired)
+		}
+		s.WantBooks(want)
+	})
+}
+
+func TestFullBacklogStopsOnlyItsOwnPacket(t *testing.T) {
+	rig.Each(t, func(t *testing.T, s *rig.Site) {
+		full, other, node := s.Send(5), s.Send(5), s.NodeWith(rig.Options{MaxBacklog: 2})
+		wantSlot(t, node.Grab(full, "ann"), packet.Won, 0)
+		wantSlot(t, node.Grab(full, "bob"), packet.Won, 1)
+
+		busy, free := context.WithCancel(t.Context())
+		defer free()
+		locked := make(chan error, 1)
+		later(func() error {
+			return s.LedgerDB.Write(t.Context(), func(tx sqldb.Session) error {
+				locked <- tx.Exec("UPDATE hb_progress SET state = state WHERE packet_no = ?", int64(full.No))
+				<-busy.Done()
+				return nil
+			})
+		})
+		must(t, <-locked)
+		node.Settling()
+		testenv.Eventually(t, "the backlog is noticed", func() bool { return node.Settler.Overfull(full.No) })
+		wantOutcome(t, node.Try(full, "cat"), packet.Unavailable)
+		wantSlot(t, node.Grab(other, "cat"), packet.Won, 0)
+		if _, settling, err := node.Status(t.Context(), full); err != nil || !settling {
+			t.Errorf("a read that lacks wins says settling = %t (error: %v)", settling, err)
+		}
+		free()
+		wantSlot(t, node.Grab(full, "cat"), packet.Won, 2)
+	})
+}

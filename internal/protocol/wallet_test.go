@@ -1,0 +1,67 @@
+package protocol
+
+import (
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"hongbao/internal/ledger"
+	"hongbao/internal/money"
+	"hongbao/internal/packet"
+	"hongbao/internal/testenv/rig"
+)
+
+func TestHistoryPagesShowEachEntryAndClaimOnce(t *testing.T) {
+	rig.Each(t, func(t *testing.T, s *rig.Site) {
+		older, newer := s.Send(5), s.Send(5)
+		moment := newer.CreatedAt()
+		deposit := func(wallet ledger.Wallet, no packet.No, amount int64) *ledger.Move {
+			return &ledger.Move{Entry: ledger.Entry{Wallet: wallet, No: no, Type: ledger.Deposit, Amount: amount}}
+		}
+		claim := func(user string, ticket, slot int, after time.Duration) packet.Win {
+			win := s.Win(user, slot)
+			win.Ticket, win.AtUs = ticket, moment.Add(after).UnixMicro()
+			return win
+		}
+		// Most lines share one microsecond, where only numbers and slots keep them in order.
+		ann, next := rig.Wallet("ann"), packet.FirstNo(moment.Add(time.Microsecond))
+		s.Post(deposit(ann, packet.FirstNo(moment)-1, 1), deposit(ann, newer.No, 2), deposit(ann, next, 3), deposit(ann, next+1, 4),
+			deposit(rig.Wallet("Ann"), next, 9), deposit(ledger.Wallet{UserID: "ann", Currency: "PTS"}, next, 9))
+		_, err := s.Ledger.Settle(t.Context(), map[packet.No][]packet.Win{
+			older.No: {claim("ann", 0, 0, 0), claim("ann", 1, 4, time.Microsecond), claim("bob", 0, 1, 0)},
+			newer.No: {claim("ann", 0, 1, 0), claim("ann", 1, 2, 0), claim("ann", 2, 3, time.Second)},
+		})
+		must(t, err)
+
+		want := []int64{rig.Share(3), 4, 3, rig.Share(4), rig.Share(2), rig.Share(1), 2, rig.Share(0), 1}
+		for _, limit := range []int{1, 2, 3, 100} {
+			var got []int64
+			for place := ledger.Newest; len(got) <= len(want); {
+				lines, err := s.Ledger.History(t.Context(), ann, place, limit)
+				if must(t, err); len(lines) == 0 {
+					break
+				}
+				for _, line := range lines {
+					got, place = append(got, line.Amount), line.Place
+				}
+			}
+			if !slices.Equal(got, want) {
+				t.Errorf("pages of %d gave %v, want %v", limit, got, want)
+			}
+		}
+	})
+}
+
+func TestWinIsPaidIntoABalancePastAnInt64(t *testing.T) {
+	rig.Each(t, func(t *testing.T, s *rig.Site) {
+		p, rich := s.Send(2), money.Of(math.MaxInt64)
+		s.Exec(s.LedgerDB, "INSERT INTO hb_wallets (user_id, currency, balance, carry) VALUES ('ann', 'CNY', ?, ?)", rich.Low, rich.Carry)
+		_, err := s.Ledger.Settle(t.Context(), map[packet.No][]packet.Win{p.No: {s.Win("ann", 0)}})
+		must(t, err)
+		got, err := s.Ledger.Balance(t.Context(), rig.Wallet("ann"))
+		if must(t, err); got != rich.Add(rig.Share(0)) {
+			t.Errorf("the balance is %s, want %s", got, rich.Add(rig.Share(0)))
+		}
+	})
+}

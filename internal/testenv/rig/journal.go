@@ -1,0 +1,48 @@
+package rig
+
+import (
+	"hongbao/internal/journal"
+	"hongbao/internal/packet"
+	"hongbao/internal/pool"
+	"hongbao/internal/testenv"
+)
+
+// Fence reads a packet's fence.
+func (s *Site) Fence(p *packet.Packet) journal.Fence {
+	s.t.Helper()
+	fences, err := s.Journal.Fences(s.t.Context(), []packet.No{p.No})
+	s.must(err)
+	return fences[p.No]
+}
+
+// Advance writes a new epoch, as a node does that then dies. Its lease is over at once, to spare tests the wait.
+func (s *Site) Advance(p *packet.Packet) pool.Epoch {
+	s.t.Helper()
+	from := s.Fence(p).Epoch
+	_, err := s.Journal.Advance(s.t.Context(), map[packet.No]journal.Swap{p.No: {From: from, To: from + 1}})
+	s.must(err)
+	s.Exec(s.JournalDB, "UPDATE hb_pools SET lease_until = 0 WHERE packet_no = ?", int64(p.No))
+	return from + 1
+}
+
+// Append offers wins to the journal as one row, and reports whether the fence accepted them.
+func (s *Site) Append(p *packet.Packet, epoch pool.Epoch, wins ...packet.Win) bool {
+	s.t.Helper()
+	fences, err := s.Journal.Append(s.t.Context(), []journal.Batch{{No: p.No, Epoch: epoch, Wins: wins}})
+	s.must(err)
+	return fences[p.No].Accepts(epoch)
+}
+
+// Rows reads a packet's rows in the journal.
+func (s *Site) Rows(p *packet.Packet) []journal.Row {
+	s.t.Helper()
+	rows, err := s.Journal.Rows(s.t.Context(), []packet.No{p.No}, 1000)
+	s.must(err)
+	return rows
+}
+
+// AwaitSettled waits until the journal is empty.
+func (s *Site) AwaitSettled() {
+	s.t.Helper()
+	testenv.Eventually(s.t, "the journal is empty", func() bool { return s.Number(s.JournalDB, "SELECT COUNT(*) FROM hb_journal") == 0 })
+}

@@ -1,0 +1,86 @@
+package rig
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"hongbao/internal/grab"
+	"hongbao/internal/money"
+	"hongbao/internal/packet"
+	"hongbao/internal/pool"
+	"hongbao/internal/service"
+	"hongbao/internal/settle"
+	"hongbao/internal/testenv"
+)
+
+// Node is one server without its HTTP. It neither settles nor sweeps until it is told to.
+type Node struct {
+	*service.Service
+	site  *Site
+	loops sync.WaitGroup
+}
+
+// Options change a node. Fields left zero keep their defaults.
+type Options struct {
+	Pools      pool.Store
+	MaxBacklog int
+}
+
+// Node starts a node on the site's stores.
+func (s *Site) Node() *Node { return s.NodeWith(Options{}) }
+
+// NodeWith starts a node with options.
+func (s *Site) NodeWith(options Options) *Node {
+	if options.Pools == nil {
+		options.Pools = s.Pools
+	}
+	if options.MaxBacklog == 0 {
+		options.MaxBacklog = 1_000_000
+	}
+	log := slog.New(slog.NewTextHandler(s.t.Output(), nil))
+	var engine *grab.Engine
+	settler := settle.New(s.Journal, s.Ledger, settle.Config{
+		Log: log, MaxBacklog: options.MaxBacklog, Ended: func(status packet.Status) { engine.Retire(status) },
+	})
+	engine = grab.New(grab.Config{
+		Pools: options.Pools, Journal: s.Journal, Ledger: s.Ledger, Log: log, Now: s.Now, Overfull: settler.Overfull,
+	})
+	n := &Node{site: s, Service: service.New(service.Config{
+		Ledger: s.Ledger, Settler: settler, Engine: engine, Currencies: money.Currencies{money.DefaultCurrency: 2}, Now: s.Now,
+	})}
+	s.t.Cleanup(func() {
+		n.Close()
+		n.loops.Wait()
+		engine.Close()
+	})
+	return n
+}
+
+// Settling starts the node's settlement.
+func (n *Node) Settling() *Node { return n.run(n.Settler.Run) }
+
+// Sweeping starts the node's sweeper.
+func (n *Node) Sweeping() *Node { return n.run(n.Settler.Sweep) }
+
+func (n *Node) run(loop func(context.Context)) *Node {
+	n.loops.Go(func() { loop(n.site.t.Context()) })
+	return n
+}
+
+// Try grabs once.
+func (n *Node) Try(p *packet.Packet, user string) grab.Grab {
+	grabs := []grab.Grab{{PacketID: p.ID, Claimant: packet.Claimant{User: user}}}
+	n.Engine.Grab(n.site.t.Context(), grabs)
+	return grabs[0]
+}
+
+// Grab repeats a grab while its outcome is unknown, as a client does. Any goroutine may call it.
+func (n *Node) Grab(p *packet.Packet, user string) grab.Grab {
+	for deadline := time.Now().Add(testenv.Patience); ; time.Sleep(10 * time.Millisecond) {
+		if g := n.Try(p, user); g.Outcome != packet.Unavailable || n.site.t.Context().Err() != nil || time.Now().After(deadline) {
+			return g
+		}
+	}
+}
