@@ -1,7 +1,20 @@
 // Package app is configuration and wiring: the only place that picks an implementation.
 package app
 
-import "github.com/alecthomas/kong"
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+	_ "time/tzdata" // the binary must not depend on the machine's zone files
+
+	"github.com/alecthomas/kong"
+
+	"hongbao/internal/limit"
+	"hongbao/internal/money"
+	"hongbao/internal/settings"
+)
 
 // Storage says where the data is. The tags define the command line.
 type Storage struct {
@@ -13,16 +26,56 @@ type Storage struct {
 // Config is all that a server is started with.
 type Config struct {
 	Storage
-	Listen      string   `default:"127.0.0.1:8888" help:"Address to serve on."`
-	APIKey      []string `secret:"" placeholder:"KEY" help:"Server keys; any of them is accepted. Generated, unless there is a --database-url."`
-	TokenSecret []string `secret:"" placeholder:"SECRET" help:"HS256 secrets of user tokens; the first signs. Generated, unless there is a --database-url."`
-	Currencies  []string `default:"CNY:2" help:"Currency codes with their decimal places, such as CNY:2,PTS:0."`
-	MaxBacklog  int      `default:"5000000" help:"Unsettled wins of one packet from which its grabs get 503."`
-	PprofListen string   `placeholder:"ADDRESS" help:"Serve Go's profiler on this address. Keep it private."`
+	Listen         string   `default:"127.0.0.1:8888" help:"Address to serve on."`
+	APIKey         []string `secret:"" placeholder:"KEY" help:"Server keys; any of them is accepted. Generated, unless there is a --database-url."`
+	TokenSecret    []string `secret:"" placeholder:"SECRET" help:"HS256 secrets of user tokens; the first signs. Generated, unless there is a --database-url."`
+	Currencies     []string `default:"CNY:2" help:"Currency codes with their decimal places, such as CNY:2,PTS:0."`
+	TimeZone       string   `default:"Asia/Shanghai" help:"Where a day and a year begin."`
+	UserRate       int      `default:"20" help:"Requests a second for each user token; 0 is off. The settings can override it."`
+	IPRate         int      `name:"ip-rate" default:"500" help:"Requests a second for each address without the API key; 0 is off. The settings can override it."`
+	TrustedProxies []string `placeholder:"CIDR" help:"Addresses and ranges whose X-Forwarded-For counts."`
+	CORSOrigins    []string `name:"cors-origins" placeholder:"ORIGIN" help:"Pages that may call in, such as https://shop.example."`
+	MaxBacklog     int      `default:"5000000" help:"Unsettled wins of one packet from which its grabs get 503."`
+	PprofListen    string   `placeholder:"ADDRESS" help:"Serve Go's profiler on this address. Keep it private."`
 }
 
 // DefaultConfig is the configuration without any flag or variable.
 func DefaultConfig() (config Config) {
 	_ = kong.ApplyDefaults(&config) // the defaults above are valid
 	return config
+}
+
+// parsed is the flags that need reading.
+type parsed struct {
+	currencies money.Currencies
+	zone       *time.Location
+	proxies    limit.Ranges
+	origins    []string
+}
+
+func (c Config) parse() (p parsed, err error) {
+	if p.currencies, err = money.ParseCurrencies(trimmed(c.Currencies)); err != nil {
+		return p, fmt.Errorf("--currencies: %w", err)
+	}
+	if p.zone, err = time.LoadLocation(strings.TrimSpace(c.TimeZone)); err != nil {
+		return p, fmt.Errorf("--time-zone: %w; give an IANA name such as Asia/Shanghai or UTC", err)
+	}
+	if p.proxies, err = limit.ParseRanges(trimmed(c.TrustedProxies)); err != nil {
+		return p, fmt.Errorf("--trusted-proxies: %w", err)
+	}
+	for _, origin := range trimmed(c.CORSOrigins) {
+		origin = strings.ToLower(strings.TrimSuffix(origin, "/"))
+		u, err := url.Parse(origin)
+		if origin != "*" && (err != nil || u.Host == "" || strings.Contains(strings.TrimPrefix(u.Host, "*."), "*") || origin != u.Scheme+"://"+u.Host) {
+			return p, fmt.Errorf("--cors-origins: %q is not an origin such as https://shop.example, with a scheme and no path", origin)
+		}
+		p.origins = append(p.origins, origin)
+	}
+	switch {
+	case min(c.UserRate, c.IPRate) < 0 || max(c.UserRate, c.IPRate) > settings.MaxRate:
+		return p, fmt.Errorf("--user-rate and --ip-rate: must be from 0, which is off, to %d", settings.MaxRate)
+	case c.MaxBacklog < 1:
+		return p, errors.New("--max-backlog: must be at least 1")
+	}
+	return p, nil
 }

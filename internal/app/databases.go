@@ -17,7 +17,8 @@ import (
 // The journal has a file of its own, or a large settlement would block every grab.
 const ledgerFile, journalFile, lockFile = "ledger.db", "journal.db", "lock"
 
-// databases is the ledger's and the journal's, which on a database server are the same.
+// databases is the ledger's and the journal's. On a database server they are two sets of
+// connections to the same database, so that no amount of reading can leave grabs without one.
 type databases struct{ ledger, journal *sqldb.DB }
 
 // lockDataDir creates the data folder and keeps other servers out of it.
@@ -48,8 +49,9 @@ func (s Storage) has(file string) bool {
 func (s Storage) open(ctx context.Context, prepare func(*sqldb.DB, context.Context, sqldb.Schema) error) (d databases, err error) {
 	switch {
 	case s.DatabaseURL != "":
-		d.journal, err = sqldb.Open(ctx, s.DatabaseURL)
-		d.ledger = d.journal
+		if d.journal, err = sqldb.Open(ctx, s.DatabaseURL); err == nil {
+			d.ledger, err = sqldb.Open(ctx, s.DatabaseURL)
+		}
 	case s.has(ledgerFile) && !s.has(journalFile):
 		err = fmt.Errorf("%s has %s but no %s, which may hold wins that are not yet paid: put it back", s.DataDir, ledgerFile, journalFile)
 	default:
@@ -81,7 +83,7 @@ func (d databases) close() (err error) {
 	if d.journal != nil {
 		err = d.journal.Close()
 	}
-	if d.ledger != nil && d.ledger != d.journal {
+	if d.ledger != nil {
 		err = errors.Join(err, d.ledger.Close())
 	}
 	return err

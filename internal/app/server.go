@@ -10,26 +10,10 @@ import (
 	"sync"
 	"time"
 
-	"hongbao/internal/auth"
-	"hongbao/internal/grab"
 	"hongbao/internal/httpapi"
-	"hongbao/internal/journal"
-	"hongbao/internal/ledger"
-	"hongbao/internal/money"
-	"hongbao/internal/packet"
-	"hongbao/internal/pool"
-	"hongbao/internal/pool/memory"
-	"hongbao/internal/pool/redis"
-	"hongbao/internal/service"
-	"hongbao/internal/settle"
-	"hongbao/internal/sqldb"
 )
 
-const (
-	drainTimeout = 20 * time.Second
-	// lastSettlement bounds settling at shutdown. What is left stays in the journal for the next start.
-	lastSettlement = 5 * time.Second
-)
+const drainTimeout = 20 * time.Second
 
 // Server is a running node.
 type Server struct {
@@ -39,6 +23,7 @@ type Server struct {
 	APIKey, APIKeyPath string
 
 	config Config
+	parsed
 	log    *slog.Logger
 	failed chan error
 	stops  []func() error // run in reverse
@@ -74,100 +59,6 @@ func (s *Server) Stop() (err error) {
 
 func (s *Server) onStop(stop func()) {
 	s.stops = append(s.stops, func() error { stop(); return nil })
-}
-
-func (s *Server) start(ctx context.Context, version string) error {
-	currencies, err := money.ParseCurrencies(trimmed(s.config.Currencies))
-	if err != nil {
-		return fmt.Errorf("--currencies: %w", err)
-	}
-	if s.config.MaxBacklog < 1 {
-		return errors.New("--max-backlog: must be at least 1")
-	}
-	unlock, err := s.config.lockDataDir()
-	if err != nil {
-		return err
-	}
-	s.stops = append(s.stops, unlock)
-	authenticator, err := s.newAuthenticator()
-	if err != nil {
-		return err
-	}
-	d, err := s.config.open(ctx, (*sqldb.DB).Migrate)
-	if err != nil {
-		return err
-	}
-	s.stops = append(s.stops, d.close)
-	pools, err := s.openPools(ctx)
-	if err != nil {
-		return err
-	}
-	if err := s.startProfiler(ctx); err != nil {
-		return err
-	}
-	return s.listen(ctx, httpapi.New(httpapi.Config{
-		Service: s.startService(d, pools, currencies), Auth: authenticator, Log: s.log, Version: version, Ready: d.journal.Ping,
-	}))
-}
-
-func (s *Server) newAuthenticator() (*auth.Authenticator, error) {
-	keys, keyPath, err := s.config.secrets(s.config.APIKey, APIKeyFile)
-	if err != nil {
-		return nil, err
-	}
-	secrets, _, err := s.config.secrets(s.config.TokenSecret, tokenSecretFile)
-	if err != nil {
-		return nil, err
-	}
-	const soundBytes = 32
-	if slices.ContainsFunc(slices.Concat(keys, secrets), func(secret string) bool { return len(secret) < soundBytes }) {
-		s.log.Warn("an API key or token secret is shorter than 32 characters, and may be guessed")
-	}
-	s.APIKey, s.APIKeyPath = keys[0], keyPath
-	return auth.New(keys, secrets, time.Now), nil
-}
-
-func (s *Server) openPools(ctx context.Context) (pool.Store, error) {
-	if s.config.RedisURL == "" {
-		return memory.New(), nil
-	}
-	client, err := redis.Connect(s.config.RedisURL)
-	if err != nil {
-		return nil, err
-	}
-	s.onStop(client.Close)
-	pools := redis.New(client, "hongbao:")
-	return pools, pools.Check(ctx)
-}
-
-func (s *Server) startService(d databases, pools pool.Store, currencies money.Currencies) *service.Service {
-	books, wins := ledger.New(d.ledger, time.Now), journal.New(d.journal)
-	var engine *grab.Engine
-	keeper := memoryKeeper{databases: d}
-	settler := settle.New(wins, books, settle.Config{
-		Log: s.log, MaxBacklog: s.config.MaxBacklog,
-		Ended: func(status packet.Status) {
-			engine.Retire(status)
-			if status.ClaimedCount >= largePoolHolders {
-				keeper.freed.Store(true)
-			}
-		},
-	})
-	engine = grab.New(grab.Config{
-		Pools: pools, Journal: wins, Ledger: books, Log: s.log, Now: time.Now, Overfull: settler.Overfull, Alone: s.config.RedisURL == "",
-	})
-	s.onStop(engine.Close)
-	s.background(settler.Run, settler.Sweep, keeper.run)
-	s.onStop(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), lastSettlement)
-		defer cancel()
-		for behind := true; behind && ctx.Err() == nil; {
-			behind = settler.CatchUp(ctx)
-		}
-	})
-	useCases := service.New(service.Config{Ledger: books, Settler: settler, Engine: engine, Currencies: currencies, Now: time.Now})
-	s.onStop(useCases.Close)
-	return useCases
 }
 
 // background runs loops until the server stops.

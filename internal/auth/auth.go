@@ -87,29 +87,27 @@ func (a *Authenticator) IsKey(credential []byte) bool {
 	return false
 }
 
-// Identify finds whose credential this is.
-func (a *Authenticator) Identify(credential []byte) (Caller, error) {
-	switch {
-	case len(credential) == 0:
-		return Caller{}, errMissing
-	case a.IsKey(credential):
-		return Caller{Server: true}, nil
-	case len(credential) > maxTokenBytes:
-		return Caller{}, errUnknown
+// User finds whose token this is.
+func (a *Authenticator) User(credential []byte) (string, error) {
+	if len(credential) == 0 {
+		return "", errMissing
+	}
+	if len(credential) > maxTokenBytes {
+		return "", errUnknown
 	}
 	text := string(credential)
 	t, known := a.verified.GetIfPresent(text)
 	if !known {
 		var err error
 		if t, err = a.verify(text); err != nil {
-			return Caller{}, err
+			return "", err
 		}
 		a.verified.Set(text, t)
 	}
 	if a.now().Unix() >= t.expiresAt {
-		return Caller{}, errExpired
+		return "", errExpired
 	}
-	return Caller{User: t.user}, nil
+	return t.user, nil
 }
 
 func (a *Authenticator) verify(text string) (token, error) {

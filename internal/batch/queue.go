@@ -4,6 +4,8 @@ package batch
 import (
 	"errors"
 	"sync"
+	"sync/atomic"
+	"time"
 )
 
 // Errors of Add.
@@ -20,6 +22,8 @@ type Limits struct {
 	GroupWeight int // weight of one key in one batch
 	KeyWaiting  int // weight that may wait under one key
 	Waiting     int // weight that may wait in all
+	// MaxWait, if set, refuses items under a key whose oldest has waited longer: a quick no beats a growing wait.
+	MaxWait time.Duration
 	// Overlap lets another worker start on a key that is being worked on, once a full group waits under it.
 	Overlap bool
 }
@@ -30,11 +34,23 @@ type Group[K comparable, T any] struct {
 	Items []T
 }
 
+// Keys lists the keys of a batch.
+func Keys[K comparable, T any](groups []Group[K, T]) []K {
+	keys := make([]K, len(groups))
+	for i, group := range groups {
+		keys[i] = group.Key
+	}
+	return keys
+}
+
 // Queue hands whatever is waiting to the next free worker, with no timer. Keys take turns, so a
 // flood on one cannot starve the others, and without Overlap no two workers hold the same key.
 type Queue[K comparable, T any] struct {
 	limits  Limits
 	workers sync.WaitGroup
+	start   time.Time
+	// strainedAt is when an item last met a wait of over half of MaxWait, or a full queue.
+	strainedAt atomic.Int64
 
 	mu      sync.Mutex
 	wake    sync.Cond
@@ -47,15 +63,20 @@ type Queue[K comparable, T any] struct {
 type lane[K comparable, T any] struct {
 	key     K
 	items   []T
-	weights []int
+	tickets []ticket
 	waiting int
 	workers int // that hold the key
 	inTurns bool
 }
 
+type ticket struct {
+	weight  int
+	addedAt time.Duration
+}
+
 // NewQueue starts the workers, which call run with each batch.
 func NewQueue[K comparable, T any](limits Limits, run func([]Group[K, T])) *Queue[K, T] {
-	q := &Queue[K, T]{limits: limits, lanes: map[K]*lane[K, T]{}}
+	q := &Queue[K, T]{limits: limits, start: time.Now().Add(-time.Hour), lanes: map[K]*lane[K, T]{}}
 	q.wake.L = &q.mu
 	for range limits.Workers {
 		q.workers.Go(func() {
@@ -69,19 +90,27 @@ func NewQueue[K comparable, T any](limits Limits, run func([]Group[K, T])) *Queu
 
 // Add queues an item without blocking.
 func (q *Queue[K, T]) Add(key K, item T, weight int) error {
+	now := time.Since(q.start)
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	l := q.lanes[key]
+	var wait time.Duration
+	if l != nil && len(l.items) > 0 && q.limits.MaxWait > 0 {
+		if wait = now - l.tickets[0].addedAt; wait > q.limits.MaxWait/2 {
+			q.strainedAt.Store(int64(now))
+		}
+	}
 	switch {
 	case q.closed:
 		return ErrClosed
-	case q.waiting >= q.limits.Waiting || l != nil && l.waiting >= q.limits.KeyWaiting:
+	case q.waiting >= q.limits.Waiting || l != nil && l.waiting >= q.limits.KeyWaiting || wait > q.limits.MaxWait:
+		q.strainedAt.Store(int64(now))
 		return ErrFull
 	case l == nil:
 		l = &lane[K, T]{key: key}
 		q.lanes[key] = l
 	}
-	l.items, l.weights = append(l.items, item), append(l.weights, weight)
+	l.items, l.tickets = append(l.items, item), append(l.tickets, ticket{weight, now})
 	l.waiting += weight
 	q.waiting += weight
 	if q.offer(l) {
@@ -97,6 +126,11 @@ func (q *Queue[K, T]) offer(l *lane[K, T]) bool {
 	}
 	q.turns, l.inTurns = append(q.turns, l), true
 	return true
+}
+
+// Strained reports whether the queue was near or at a limit within the last second.
+func (q *Queue[K, T]) Strained() bool {
+	return time.Since(q.start)-time.Duration(q.strainedAt.Load()) < time.Second
 }
 
 // Close refuses new items, and returns once those already added have been run.
@@ -145,9 +179,9 @@ func (q *Queue[K, T]) next(finished []Group[K, T]) []Group[K, T] {
 func (l *lane[K, T]) take(limit int) (items []T, weight int) {
 	n := 0
 	for ; n < len(l.items) && weight < limit; n++ {
-		weight += l.weights[n]
+		weight += l.tickets[n].weight
 	}
-	items, l.items, l.weights = l.items[:n:n], l.items[n:], l.weights[n:]
+	items, l.items, l.tickets = l.items[:n:n], l.items[n:], l.tickets[n:]
 	l.waiting -= weight
 	return items, weight
 }

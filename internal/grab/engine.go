@@ -13,6 +13,7 @@ import (
 	"hongbao/internal/batch"
 	"hongbao/internal/journal"
 	"hongbao/internal/ledger"
+	"hongbao/internal/limit"
 	"hongbao/internal/packet"
 	"hongbao/internal/pool"
 )
@@ -27,6 +28,7 @@ type Config struct {
 	Pools   pool.Store
 	Journal *journal.Journal
 	Ledger  *ledger.Ledger
+	Limiter *limit.Limiter
 	Log     *slog.Logger
 	Now     func() time.Time
 	// Overfull reports whether a packet's wins must wait for settlement.
@@ -44,6 +46,7 @@ type Engine struct {
 
 	takes, soloTakes, lookups *batch.Queue[*tracked, *job]
 	loads, largeLoads         *batch.Queue[*tracked, *reload]
+	refreshes                 *batch.Queue[*tracked, struct{}]
 	removals                  *batch.Queue[packet.ID, struct{}]
 
 	background context.Context //nolint:containedctx // batches serve many requests, so they run under none
@@ -58,7 +61,7 @@ func New(config Config) *Engine {
 
 	grabs := batch.Limits{
 		Workers: 2, BatchKeys: journal.MaxPackets, BatchWeight: 8000,
-		GroupWeight: pool.MaxClaimants - MaxGrabs, KeyWaiting: 100_000, Waiting: 400_000, Overlap: true,
+		GroupWeight: pool.MaxClaimants - MaxGrabs, KeyWaiting: 100_000, Waiting: 400_000, MaxWait: time.Second, Overlap: true,
 	}
 	e.takes = batch.NewQueue(grabs, e.takeBatch)
 	e.lookups = batch.NewQueue(grabs, e.lookUpBatch)
@@ -70,6 +73,7 @@ func New(config Config) *Engine {
 		GroupWeight: 1, KeyWaiting: 1, Waiting: 100_000,
 	}
 	e.removals = batch.NewQueue(chores, e.removeBatch)
+	e.refreshes = batch.NewQueue(chores, e.refreshBatch)
 	e.loads = batch.NewQueue(chores, e.reloadBatch)
 	chores.Workers, chores.BatchKeys = 3, 1
 	e.largeLoads = batch.NewQueue(chores, e.reloadBatch)
@@ -84,6 +88,7 @@ func (e *Engine) Close() {
 	e.lookups.Close()
 	e.removals.Close()
 	e.stop()
+	e.refreshes.Close()
 	e.loads.Close()
 	e.largeLoads.Close()
 	e.packets.StopAllGoroutines()
@@ -102,23 +107,27 @@ func (e *Engine) Prepare(p *packet.Packet, shares []int64) {
 	}
 }
 
-// Retire frees the pool of a packet that has ended.
-func (e *Engine) Retire(status packet.Status) {
+// Strained reports whether grabs are waiting so long that less urgent work should give way.
+func (e *Engine) Strained() bool { return e.takes.Strained() || e.lookups.Strained() }
+
+// Update tells the engine of a change that this node made to a packet.
+func (e *Engine) Update(status packet.Status) {
 	if t, ok := e.packets.GetIfPresent(status.ID); ok {
 		t.update(status.Progress)
 	}
+}
+
+// Retire frees the pool of a packet that has ended.
+func (e *Engine) Retire(status packet.Status) {
+	e.Update(status)
 	e.shares.Invalidate(ledger.ChunkOf(status.No, 0))
 	_ = e.removals.Add(status.ID, struct{}{}, 1) // at worst the pool stays until its life ends
 }
 
 func (e *Engine) removeBatch(groups []batch.Group[packet.ID, struct{}]) {
-	ids := make([]packet.ID, len(groups))
-	for i, group := range groups {
-		ids[i] = group.Key
-	}
 	ctx, cancel := context.WithTimeout(e.background, storeTimeout)
 	defer cancel()
-	if err := e.Pools.Remove(ctx, ids); err != nil {
+	if err := e.Pools.Remove(ctx, batch.Keys(groups)); err != nil {
 		e.Log.Warn("pools of ended packets could not be removed; they expire by themselves", "error", err)
 	}
 }

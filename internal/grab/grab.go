@@ -20,6 +20,7 @@ const (
 type Grab struct {
 	PacketID packet.ID
 	packet.Claimant
+	packet.Terms
 
 	Outcome   packet.Outcome // empty until it is answered
 	Slot      int            // if the outcome holds a claim
@@ -55,11 +56,29 @@ type job struct {
 	failures    int
 }
 
-// Grab answers every grab, of which there are at most MaxGrabs. A win is on disk before it is answered.
-func (e *Engine) Grab(ctx context.Context, grabs []Grab) {
+// Grab answers every grab that has no outcome yet, of at most MaxGrabs. A win is on disk before it is answered.
+// The only error is a MisfitError.
+func (e *Engine) Grab(ctx context.Context, grabs []Grab) error {
+	jobs, err := e.applyRules(ctx, grabs)
+	if err != nil {
+		return err
+	}
+	if len(jobs) > 0 {
+		e.run(jobs)
+	}
+	for i := range grabs {
+		if grabs[i].Outcome == "" {
+			grabs[i].Outcome = packet.Unavailable
+		}
+	}
+	return nil
+}
+
+// run sees jobs through takes, reloads and look-ups, until they are answered or patience runs out.
+func (e *Engine) run(jobs []*job) {
 	var turn sync.WaitGroup
 	deadline := time.Now().Add(patience)
-	for jobs := e.applyRules(ctx, grabs); len(jobs) > 0; {
+	for len(jobs) > 0 {
 		for _, j := range jobs {
 			j.turn, j.deadline = &turn, deadline
 			e.dispatch(j)
@@ -73,11 +92,6 @@ func (e *Engine) Grab(ctx context.Context, grabs []Grab) {
 			}
 		}
 		jobs = unfinished
-	}
-	for i := range grabs {
-		if grabs[i].Outcome == "" {
-			grabs[i].Outcome = packet.Unavailable
-		}
 	}
 }
 

@@ -8,6 +8,12 @@ import (
 	"hongbao/internal/packet"
 )
 
+// gateOutcomes is what a closed gate means while the ledger does not say so yet.
+var gateOutcomes = map[journal.Gate]packet.Outcome{
+	journal.Sealed: packet.OutcomeExpired, // by the clock of the node that sealed it
+	journal.Paused: packet.OutcomePaused,
+}
+
 // lookUpBatch answers grabs that came too late for the pool. A holder always hears already_won.
 func (e *Engine) lookUpBatch(groups []batch.Group[*tracked, *job]) {
 	ctx, cancel := context.WithTimeout(e.background, storeTimeout)
@@ -25,9 +31,9 @@ func (e *Engine) lookUpBatch(groups []batch.Group[*tracked, *job]) {
 				continue
 			}
 			for _, g := range j.grabs {
-				_, outcome := status.Decide(g.Claimant, now)
-				if outcome == "" && j.gate == journal.Sealed {
-					outcome = packet.OutcomeExpired // by the clock of the node that sealed it
+				_, outcome := status.Decide(g.Claimant, g.Terms, now)
+				if outcome == "" {
+					outcome = gateOutcomes[j.gate]
 				}
 				held.answer(g, outcome)
 			}
@@ -41,10 +47,7 @@ type claimsByPacket map[packet.No]winners
 // findClaims reads the journal and then the ledger. Settlement moves wins the same way, so one
 // that is on its way cannot be missed; in the other order it could.
 func (e *Engine) findClaims(ctx context.Context, groups []batch.Group[*tracked, *job]) (claimsByPacket, error) {
-	packets := make([]*tracked, len(groups))
-	for i, group := range groups {
-		packets[i] = group.Key
-	}
+	packets := batch.Keys(groups)
 	if err := e.refresh(ctx, packets); err != nil {
 		return nil, err
 	}

@@ -106,7 +106,7 @@ func (e *Engine) mayLoad(r *reload, fence journal.Fence) bool {
 	if r.gate, r.leased = fence.Gate, fence.Leased && foreign; !r.status().State.Live() {
 		r.gate = journal.Sealed
 	}
-	if e.Alone && foreign && r.ownEpoch != 0 && fence.Epoch != 0 {
+	if e.Alone && foreign && r.ownEpoch != 0 && fence.Epoch > 0 {
 		e.Log.Warn("another node uses this database with pools of its own, so the two keep reloading; "+
 			"give every node the same --redis-url", "packet_id", r.ID)
 	}
@@ -152,7 +152,7 @@ func (e *Engine) load(ctx context.Context, reloads []*reload, fenced map[packet.
 		r.observe(pool.Position{Epoch: load.Epoch, Cursor: len(load.Holders)})
 		r.mu.Unlock()
 		r.markDurable(load.Epoch, load.Holders)
-		if fenced[r.No].From != 0 {
+		if fenced[r.No].From > 0 {
 			e.Log.Info("pool reloaded", "packet_id", r.ID, "holders", len(load.Holders), "ms", time.Since(r.startedAt).Milliseconds())
 		}
 		if status := r.status(); !status.State.Live() {

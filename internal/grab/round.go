@@ -60,13 +60,13 @@ func newRound(t *tracked, jobs []*job, now time.Time) *round {
 	return r
 }
 
-func (r *round) request() pool.Take {
+func (r *round) request(now time.Time) pool.Take {
 	claimants := make([]packet.Claimant, len(r.grabs))
 	for i, g := range r.grabs {
 		claimants[i] = g.Claimant
 	}
 	seen, _ := r.position()
-	return pool.Take{ID: r.ID, Claimants: claimants, Cap: r.Cap(), Released: r.Count, Seen: seen}
+	return pool.Take{ID: r.ID, Claimants: claimants, Cap: r.Cap(), Released: r.Released(now), Seen: seen}
 }
 
 // collectWins gathers what must be appended, answers the holders whose wins are known to be durable,
@@ -102,10 +102,15 @@ func (r *round) collectWins(nowUs int64) (needsJournal bool) {
 // answer gives the pool's decisions to the grabs, once the journal has accepted them.
 func (r *round) answer() {
 	for i, grant := range r.Grants {
-		if g := r.grabs[i]; grant.HasSlot() {
+		switch g := r.grabs[i]; {
+		case grant.HasSlot():
 			g.Outcome = r.winFor(g)
-		} else {
-			g.Outcome = refusalFor(grant.Kind)
+		case grant.Kind == pool.Capped:
+			g.Outcome = packet.LimitReached
+		case r.Position.Cursor < r.Count:
+			g.Outcome = packet.Missed // the rain has not released the rest yet
+		default:
+			g.Outcome = packet.SoldOut
 		}
 	}
 }

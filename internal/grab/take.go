@@ -7,7 +7,6 @@ import (
 
 	"hongbao/internal/batch"
 	"hongbao/internal/journal"
-	"hongbao/internal/packet"
 	"hongbao/internal/pool"
 	"hongbao/internal/sqldb"
 )
@@ -29,10 +28,10 @@ func (e *Engine) takeBatch(groups []batch.Group[*tracked, *job]) {
 func (e *Engine) take(ctx context.Context, groups []batch.Group[*tracked, *job]) []*round {
 	var rounds []*round
 	var takes []pool.Take
-	started := time.Now()
+	started, now := time.Now(), e.Now()
 	for _, group := range groups {
 		if r := newRound(group.Key, group.Items, started); r != nil {
-			rounds, takes = append(rounds, r), append(takes, r.request())
+			rounds, takes = append(rounds, r), append(takes, r.request(now))
 		}
 	}
 	for i, taken := range e.Pools.Take(ctx, takes) {
@@ -103,5 +102,3 @@ func (e *Engine) conclude(r *round) {
 		}
 	}
 }
-
-func refusalFor(pool.Kind) packet.Outcome { return packet.SoldOut }

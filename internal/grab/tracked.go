@@ -10,6 +10,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"hongbao/internal/batch"
 	"hongbao/internal/packet"
 	"hongbao/internal/pool"
 )
@@ -23,6 +24,8 @@ const (
 type tracked struct {
 	*packet.Packet
 	progress atomic.Pointer[packet.Progress] // may lag behind the ledger
+	// checkedAtMs is when a refusal last asked for the progress to be read again.
+	checkedAtMs atomic.Int64
 	// contended is set while the packet's fence is slow to lock, to keep it out of other packets' batches.
 	contended atomic.Bool
 	// watched is set while a check for lost slots is pending.
@@ -147,6 +150,20 @@ func (e *Engine) Packets(ctx context.Context, ids ...packet.ID) (map[packet.ID]*
 		packets[id] = t.Packet
 	}
 	return packets, err
+}
+
+// keepFresh bounds how long refusals, which touch no store, can ignore another node's pause or cancel.
+func (e *Engine) keepFresh(t *tracked, now time.Time) {
+	const freshMs = 500
+	if last := t.checkedAtMs.Load(); now.UnixMilli()-last > freshMs && t.checkedAtMs.CompareAndSwap(last, now.UnixMilli()) {
+		_ = e.refreshes.Add(t, struct{}{}, 1) // the next refusal asks again
+	}
+}
+
+func (e *Engine) refreshBatch(groups []batch.Group[*tracked, struct{}]) {
+	ctx, cancel := context.WithTimeout(e.background, storeTimeout)
+	defer cancel()
+	_ = e.refresh(ctx, batch.Keys(groups)) // the next refusal asks again
 }
 
 // refresh reads the progress of those packets that were live when last seen.

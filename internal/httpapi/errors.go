@@ -48,7 +48,9 @@ func (s *Server) answerError(ctx fiber.Ctx, err error) error {
 	case http.StatusUnauthorized:
 		ctx.Set(fiber.HeaderWWWAuthenticate, "Bearer")
 	case http.StatusServiceUnavailable, http.StatusTooManyRequests:
-		ctx.Set(fiber.HeaderRetryAfter, "1")
+		if ctx.GetRespHeader(fiber.HeaderRetryAfter) == "" {
+			ctx.Set(fiber.HeaderRetryAfter, "1")
+		}
 	}
 	ctx.Response().ResetBody()
 	failure := call{Ctx: ctx}.answer(p.Status, p)

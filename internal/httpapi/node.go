@@ -20,10 +20,10 @@ func (s *Server) nodeRoutes() []route {
 	document := sync.OnceValues(s.openAPI)
 	return []route{
 		endpoint(route{
-			method: http.MethodGet, path: "/healthz", access: public, id: "getHealth", summary: "Check that the process is alive",
+			method: http.MethodGet, path: "/healthz", access: probe, id: "getHealth", summary: "Check that the process is alive",
 		}, func(context.Context, call, *none) (Health, error) { return Health{"ok"}, nil }),
 		endpoint(route{
-			method: http.MethodGet, path: "/readyz", access: public, id: "getReadiness", summary: "Check that this node should get traffic",
+			method: http.MethodGet, path: "/readyz", access: probe, id: "getReadiness", summary: "Check that this node should get traffic",
 		}, s.getReadiness),
 		{
 			method: http.MethodGet, path: "/openapi.json", access: public, status: http.StatusOK, id: "getOpenAPI", summary: "Read this document",

@@ -5,11 +5,12 @@ import (
 
 	"hongbao/internal/auth"
 	"hongbao/internal/packet"
+	"hongbao/internal/service"
 	"hongbao/internal/split"
 )
 
-// SendRequest asks for a packet.
-type SendRequest struct {
+// Offer is what the requests for a packet and for a rain share.
+type Offer struct {
 	SenderID   string        `json:"sender_id" doc:"Who pays." example:"alice"`
 	Amount     int64         `json:"amount" minimum:"1" maximum:"9007199254740991" doc:"The total, in minor units." example:"8800"`
 	Currency   string        `json:"currency,omitzero" doc:"CNY by default." example:"CNY"`
@@ -19,36 +20,48 @@ type SendRequest struct {
 	MaxAmount  *int64        `json:"max_amount,omitzero" minimum:"1" doc:"The largest share."`
 	Message    string        `json:"message,omitzero" maxLength:"200" example:"恭喜发财"`
 	OpensAt    time.Time     `json:"opens_at,omitzero" doc:"No grab before it; now by default."`
-	ExpiresIn  *int          `json:"expires_in,omitzero" minimum:"1" maximum:"2592000" doc:"Seconds after opening; 86400 by default."`
 	Recipients []string      `json:"recipients,omitzero" minItems:"1" maxItems:"10000" nullable:"false" doc:"Only these users may grab; anyone by default."`
+	ServerOnly bool          `json:"server_only,omitzero" doc:"No user tokens: your server decides who may grab."`
+	Campaign   string        `json:"campaign,omitzero" maxLength:"100" doc:"A label for lists and statements."`
 }
 
-func (in *SendRequest) order() packet.Order {
+// SendRequest asks for a packet.
+type SendRequest struct {
+	Offer
+	ExpiresIn  *int    `json:"expires_in,omitzero" minimum:"1" maximum:"2592000" doc:"Seconds after opening; 86400 by default."`
+	Passphrase *string `json:"passphrase,omitzero" maxLength:"100" doc:"Needed to grab, and never shown again. Surrounding spaces and full or half width do not matter."`
+}
+
+func (in *Offer) order() packet.Order {
 	order := packet.DefaultOrder()
 	order.SenderID, order.Amount, order.Currency, order.Count = in.SenderID, in.Amount, in.Currency, in.Count
 	order.MaxAmount, order.Message, order.OpensAt, order.Recipients = in.MaxAmount, in.Message, in.OpensAt, in.Recipients
 	orDefault(&order.Split, in.Split)
 	orDefault(&order.MinAmount, in.MinAmount)
-	orDefault(&order.ExpiresIn, in.ExpiresIn)
+	order.ServerOnly, order.Campaign = in.ServerOnly, in.Campaign
 	return order
 }
 
-// Packet is a packet and where it stands. Unclaimed shares are never shown.
+// Packet is a packet or a rain, and where it stands. Unclaimed shares are never shown.
 type Packet struct {
-	ID         packet.ID    `json:"id"`
-	State      packet.State `json:"state" enum:"scheduled,open,paused,finished,expired,cancelled,frozen"`
-	SenderID   string       `json:"sender_id" example:"alice"`
-	Amount     int64        `json:"amount" example:"8800"`
-	Currency   string       `json:"currency" example:"CNY"`
-	Count      int          `json:"count" example:"8"`
-	Split      split.Method `json:"split" example:"double_mean"`
-	MinAmount  int64        `json:"min_amount" example:"1"`
-	MaxAmount  int64        `json:"max_amount,omitzero"`
-	Message    string       `json:"message" example:"恭喜发财"`
-	Recipients []string     `json:"recipients,omitzero" nullable:"false" doc:"Not shown to user tokens."`
-	CreatedAt  time.Time    `json:"created_at"`
-	OpensAt    time.Time    `json:"opens_at"`
-	ExpiresAt  time.Time    `json:"expires_at"`
+	ID            packet.ID    `json:"id"`
+	Kind          packet.Kind  `json:"kind" enum:"packet,rain"`
+	State         packet.State `json:"state" enum:"scheduled,open,paused,finished,expired,cancelled,frozen"`
+	SenderID      string       `json:"sender_id" example:"alice"`
+	Amount        int64        `json:"amount" example:"8800"`
+	Currency      string       `json:"currency" example:"CNY"`
+	Count         int          `json:"count" example:"8"`
+	Split         split.Method `json:"split" example:"double_mean"`
+	MinAmount     int64        `json:"min_amount" example:"1"`
+	MaxAmount     int64        `json:"max_amount,omitzero"`
+	Message       string       `json:"message" example:"恭喜发财"`
+	Recipients    []string     `json:"recipients,omitzero" nullable:"false" doc:"Not shown to user tokens, nor in lists."`
+	ServerOnly    bool         `json:"server_only"`
+	HasPassphrase bool         `json:"has_passphrase"`
+	Campaign      string       `json:"campaign,omitzero"`
+	CreatedAt     time.Time    `json:"created_at"`
+	OpensAt       time.Time    `json:"opens_at"`
+	ExpiresAt     time.Time    `json:"expires_at"`
 
 	ClaimedCount   int   `json:"claimed_count" example:"3"`
 	ClaimedAmount  int64 `json:"claimed_amount" example:"3120"`
@@ -59,6 +72,17 @@ type Packet struct {
 	FinishedAt time.Time `json:"finished_at,omitzero" doc:"When the last share went."`
 	DurationMs *int64    `json:"duration_ms,omitzero" doc:"From opening to finished_at."`
 	Luckiest   *Luckiest `json:"luckiest,omitzero" doc:"Once finished, unless the split is equal. The earliest among equals."`
+
+	Duration       int       `json:"duration,omitzero" doc:"Of a rain, in seconds."`
+	Drops          int       `json:"drops,omitzero" doc:"Of a rain."`
+	WinChance      float64   `json:"win_chance,omitzero" doc:"Of a rain."`
+	MaxWinsPerUser int       `json:"max_wins_per_user,omitzero" doc:"Of a rain."`
+	ServerTime     time.Time `json:"server_time,omitzero" doc:"Of a rain, or with a user named. Count down by this, not by the device's clock."`
+
+	MyClaim     *Claim    `json:"my_claim,omitzero" doc:"With a user named: their claim, or in a rain their first."`
+	MyClaims    []Claim   `json:"my_claims,omitzero" nullable:"false" doc:"With a user named, in a rain: all their claims."`
+	CanGrab     *bool     `json:"can_grab,omitzero" doc:"With a user named: whether they could win now, given luck and the passphrase."`
+	FirstDropAt time.Time `json:"first_drop_at,omitzero" doc:"With a user named, in a rain. Later drops are duration / drops apart."`
 }
 
 // Luckiest is who got the largest share.
@@ -67,12 +91,17 @@ type Luckiest struct {
 	Amount int64  `json:"amount" example:"2048"`
 }
 
-func viewPacket(s packet.Status, caller auth.Caller, now time.Time) Packet {
+func viewPacket(s packet.Status, settling bool, caller auth.Caller, now time.Time) Packet {
 	view := Packet{
 		ID: s.ID, State: s.StateAt(now), SenderID: s.SenderID, Amount: s.Amount, Currency: s.Currency, Count: s.Count,
 		Split: s.Split, MinAmount: s.MinAmount, MaxAmount: s.MaxAmount, Message: s.Message,
 		CreatedAt: shown(s.CreatedAt()), OpensAt: shown(s.OpensAt), ExpiresAt: shown(s.ExpiresAt),
 		ClaimedCount: s.ClaimedCount, ClaimedAmount: s.ClaimedAmount, RemainingCount: s.Count - s.ClaimedCount, RefundedAmount: s.RefundedAmount,
+		Kind: s.Kind(), ServerOnly: s.ServerOnly, HasPassphrase: s.HasPassphrase(), Campaign: s.Campaign, Settling: settling,
+		Duration: s.Rain.Seconds, Drops: s.Rain.Drops, WinChance: s.Rain.WinChance, MaxWinsPerUser: s.Rain.MaxWins,
+	}
+	if s.Kind() == packet.RainKind {
+		view.ServerTime = shown(now)
 	}
 	if caller.Server {
 		view.Recipients = s.Recipients
@@ -80,8 +109,30 @@ func viewPacket(s packet.Status, caller auth.Caller, now time.Time) Packet {
 	if s.State == packet.Finished {
 		view.FinishedAt = shown(time.UnixMicro(s.LastClaimAtUs))
 		view.DurationMs = new(max(0, min(view.FinishedAt.Sub(view.OpensAt), view.FinishedAt.Sub(view.CreatedAt)).Milliseconds()))
-		if s.Split != split.Equal {
+		// Of a rain, a user sees only their own claims.
+		if s.Split != split.Equal && (caller.Server || s.Kind() == packet.PlainKind || s.Luckiest.User == caller.User) {
 			view.Luckiest = &Luckiest{UserID: s.Luckiest.User, Amount: s.Luckiest.Amount}
+		}
+	}
+	return view
+}
+
+// viewFor adds what a named user holds, and can do.
+func (s *Server) viewFor(c call, user string, v service.View) Packet {
+	now := s.Service.Now()
+	view := viewPacket(v.Status, v.Settling, c.Caller, now)
+	if user == "" {
+		return view
+	}
+	view.ServerTime = shown(now)
+	view.CanGrab = new(v.CanGrab(user, !c.Server, len(v.Claims), now) && !s.Service.Settings.Rules().DeniedUsers[user])
+	if len(v.Claims) > 0 {
+		view.MyClaim = new(viewClaim(v.Packet, v.Claims[0]))
+	}
+	if v.Kind() == packet.RainKind {
+		view.FirstDropAt, view.MyClaims = shown(v.DropAt(packet.Claimant{User: user})), make([]Claim, len(v.Claims))
+		for i, claim := range v.Claims {
+			view.MyClaims[i] = viewClaim(v.Packet, claim)
 		}
 	}
 	return view
@@ -93,8 +144,13 @@ type Claim struct {
 	UserID    string    `json:"user_id" example:"bob"`
 	Amount    int64     `json:"amount" example:"2048"`
 	ClaimedAt time.Time `json:"claimed_at"`
+	Drop      *int      `json:"drop,omitzero" doc:"In a rain."`
 }
 
-func viewClaim(id packet.ID, win packet.Win) Claim {
-	return Claim{ClaimID: id.ClaimID(win.Slot), UserID: win.User, Amount: win.Amount, ClaimedAt: shown(win.At())}
+func viewClaim(p *packet.Packet, win packet.Win) Claim {
+	claim := Claim{ClaimID: p.ID.ClaimID(win.Slot), UserID: win.User, Amount: win.Amount, ClaimedAt: shown(win.At())}
+	if p.Kind() == packet.RainKind {
+		claim.Drop = &win.Ticket
+	}
+	return claim
 }

@@ -31,11 +31,19 @@ var (
 
 func (c call) idempotencyKey() string { return c.Get(keyParam.Name) }
 
+func (c call) pathText(name string) (string, error) {
+	text, err := url.PathUnescape(strings.Clone(c.Params(name)))
+	if err != nil {
+		return "", problem.Invalid(name, "has a %% that is not percent-encoding; write it as %%25")
+	}
+	return text, nil
+}
+
 // pathUser is the user that the path names, if the caller may act for them.
 func (c call) pathUser() (string, error) {
-	user, err := url.PathUnescape(strings.Clone(c.Params("user_id")))
+	user, err := c.pathText("user_id")
 	if err != nil {
-		return "", problem.Invalid("user_id", "has a %% that is not percent-encoding; write it as %%25")
+		return "", err
 	}
 	return c.ActAs("user_id", user)
 }

@@ -12,7 +12,7 @@ import (
 
 // Result is the answer to a grab. It documents what appendResult writes.
 type Result struct {
-	Outcome        packet.Outcome `json:"outcome" enum:"won,already_won,sold_out,expired,cancelled,not_open,not_allowed,not_found,unavailable" doc:"Both won and already_won mean that the user holds the claim. The last two appear only in a batch."`
+	Outcome        packet.Outcome `json:"outcome" enum:"won,already_won,sold_out,expired,cancelled,not_open,not_allowed,wrong_passphrase,missed,limit_reached,paused,not_found,rate_limited,unavailable" doc:"Both won and already_won mean that the user holds the claim. The last three appear only in a batch."`
 	PacketID       packet.ID      `json:"packet_id"`
 	UserID         string         `json:"user_id" example:"bob"`
 	ClaimID        string         `json:"claim_id,omitzero" doc:"With won and already_won."`

@@ -14,7 +14,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"hongbao/internal/auth"
-	"hongbao/internal/problem"
+	"hongbao/internal/packet"
 )
 
 // access says who may call a route. The zero value is the strictest.
@@ -24,6 +24,7 @@ const (
 	keyOnly access = iota
 	keyOrToken
 	public
+	probe // public, and free of the address rate and lists
 )
 
 // route is one operation: how it is served, and how it is documented.
@@ -32,6 +33,7 @@ type route struct {
 	id, summary  string
 	description  string
 	access       access
+	kind         packet.Kind // if set, the {id} in the path must be of this kind
 	status       int
 	params       []*huma.Param // besides those in the path
 
@@ -43,6 +45,7 @@ type route struct {
 type call struct {
 	fiber.Ctx
 	auth.Caller
+	route *route
 }
 
 // none is the body of a route that takes none.
@@ -79,8 +82,6 @@ func (c call) answer(status int, value any) error {
 
 func (r route) fiberPath() string { return strings.NewReplacer("{", ":", "}", "").Replace(r.path) }
 
-var errKeyOnly = problem.New(problem.Forbidden, "Authorization: this needs the API key, not a user token")
-
 func (s *Server) handler(r route) fiber.Handler {
 	return func(ctx fiber.Ctx) (err error) {
 		defer func() {
@@ -88,14 +89,9 @@ func (s *Server) handler(r route) fiber.Handler {
 				err = panicError{fmt.Errorf("%v\n%s", cause, debug.Stack())}
 			}
 		}()
-		c := call{Ctx: ctx}
-		if r.access != public {
-			if c.Caller, err = s.Auth.Identify(bearer(&ctx.Request().Header)); err != nil {
-				return err
-			}
-			if r.access == keyOnly && !c.Server {
-				return errKeyOnly
-			}
+		c := call{Ctx: ctx, route: &r}
+		if err := s.admit(&c, r.access); err != nil {
+			return err
 		}
 		return r.serve(c)
 	}

@@ -5,13 +5,16 @@ import (
 	"context"
 	"log/slog"
 	"net"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/gofiber/fiber/v3"
+	"github.com/gofiber/fiber/v3/middleware/cors"
 	"github.com/valyala/fasthttp"
 
 	"hongbao/internal/auth"
+	"hongbao/internal/limit"
 	"hongbao/internal/service"
 )
 
@@ -31,8 +34,13 @@ const (
 type Config struct {
 	Service *service.Service
 	Auth    *auth.Authenticator
-	Log     *slog.Logger
-	Version string
+	Limiter *limit.Limiter
+	// TrustedProxies are those whose X-Forwarded-For counts.
+	TrustedProxies limit.Ranges
+	// CORSOrigins are the pages that may call in.
+	CORSOrigins []string
+	Log         *slog.Logger
+	Version     string
 	// Ready returns why this node should get no traffic, or nil.
 	Ready func(context.Context) error
 }
@@ -60,6 +68,13 @@ func New(config Config) *Server {
 	})
 	s.app.Server().HeaderReceived = s.limitBody
 	s.app.Server().CloseOnShutdown = true
+	if len(s.CORSOrigins) > 0 {
+		s.app.Use("/v1", cors.New(cors.Config{
+			AllowOrigins: s.CORSOrigins, AllowMethods: []string{fiber.MethodGet, fiber.MethodPost}, MaxAge: 7200,
+			AllowHeaders:  []string{fiber.HeaderAuthorization, fiber.HeaderContentType, keyParam.Name},
+			ExposeHeaders: []string{fiber.HeaderRetryAfter},
+		}))
+	}
 	for _, r := range s.routes() {
 		s.app.Add([]string{r.method}, r.fiberPath(), s.handler(r))
 	}
@@ -67,11 +82,7 @@ func New(config Config) *Server {
 }
 
 func (s *Server) routes() []route {
-	var routes []route
-	for _, group := range [][]route{s.grabRoutes(), s.packetRoutes(), s.walletRoutes(), s.tokenRoutes(), s.nodeRoutes()} {
-		routes = append(routes, group...)
-	}
-	return routes
+	return slices.Concat(s.grabRoutes(), s.packetRoutes(), s.rainRoutes(), s.walletRoutes(), s.tokenRoutes(), s.settingsRoutes(), s.nodeRoutes())
 }
 
 func (s *Server) limitBody(header *fasthttp.RequestHeader) (limits fasthttp.RequestConfig) {

@@ -15,6 +15,9 @@ import (
 // Lease is how long other nodes leave a load alone after its last sign of life.
 const Lease = time.Second
 
+// voidEpoch is no pool's. Unlike 0, it does not mean that the packet never had a win.
+const voidEpoch pool.Epoch = -1
+
 // Gate says whether a packet's wins are accepted.
 type Gate string
 
@@ -27,7 +30,7 @@ const (
 
 // Fence decides which wins of a packet count: those of its epoch, while the gate is open.
 type Fence struct {
-	Epoch  pool.Epoch // 0: no loading counts
+	Epoch  pool.Epoch // 0 until the first load
 	Gate   Gate
 	Leased bool // the node that wrote the epoch may still be loading
 
@@ -57,6 +60,19 @@ func (j *Journal) Advance(ctx context.Context, swaps map[packet.No]Swap) (map[pa
 // Seal ends the acceptance of wins for good. Once it returns, no further win can appear.
 func (j *Journal) Seal(ctx context.Context, nos []packet.No) error {
 	_, err := j.change(ctx, nos, func(f *Fence) { f.Gate = Sealed })
+	return err
+}
+
+// SetPaused closes or opens the gate of a packet that is not sealed. Once a pause returns, no win can appear.
+func (j *Journal) SetPaused(ctx context.Context, no packet.No, paused bool) error {
+	_, err := j.change(ctx, []packet.No{no}, func(f *Fence) {
+		if paused && f.Gate == Open {
+			// Slots are still taken from the pool, and refused. Voiding the epoch gives them back at the resume.
+			f.Gate, f.Epoch, f.leaseUntilMs = Paused, voidEpoch, 0
+		} else if !paused && f.Gate == Paused {
+			f.Gate = Open
+		}
+	})
 	return err
 }
 

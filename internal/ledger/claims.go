@@ -37,6 +37,24 @@ func (l *Ledger) ClaimsOf(ctx context.Context, no packet.No, users []string) (cl
 	return claims, nil
 }
 
+// ClaimsOn finds one user's claims on packets, in slot order.
+func (l *Ledger) ClaimsOn(ctx context.Context, user string, nos []packet.No) (map[packet.No][]packet.Win, error) {
+	claims := map[packet.No][]packet.Win{}
+	query := "SELECT user_id, ticket, slot, amount, claimed_at, packet_no FROM hb_claims" + l.db.Using(byPrimaryKey) +
+		" WHERE user_id = ? AND packet_no IN " + sqldb.Numbers(nos)
+	err := l.db.Read(ctx).Each(query, []any{user}, func(rows *sql.Rows) error {
+		var no packet.No
+		var claim packet.Win
+		err := rows.Scan(append(claimFields(&claim), &no)...)
+		claims[no] = append(claims[no], claim)
+		return err
+	})
+	for _, held := range claims { // an ORDER BY would tempt the planner into the packet's index
+		slices.SortFunc(held, func(a, b packet.Win) int { return a.Slot - b.Slot })
+	}
+	return claims, err
+}
+
 // EachHolder visits every claim of the packets. It leaves out amounts and times, so that the index suffices.
 func (l *Ledger) EachHolder(ctx context.Context, nos []packet.No, visit func(packet.No, packet.Win)) error {
 	var no, slot, ticket int64

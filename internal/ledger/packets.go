@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"strings"
-	"time"
 
 	"hongbao/internal/packet"
 	"hongbao/internal/sqldb"
@@ -21,8 +20,17 @@ const (
 )
 
 func selectStatus(d *sqldb.Dialect, texts string) string {
+	return selectStatusBy(d, texts, "p", byPrimaryKey)
+}
+
+// selectStatusBy starts from an index of the packets, "p", or of their progress, "g".
+func selectStatusBy(d *sqldb.Dialect, texts, lead, index string) string {
+	first, second := "hb_packets p", "hb_progress g"
+	if lead == "g" {
+		first, second = second, first
+	}
 	return "SELECT p.packet_no, " + progressColumns + ", " + coreColumns + ", " + texts +
-		" FROM hb_packets p" + d.Using(byPrimaryKey) + d.ThenJoin + "hb_progress g" + d.Using(byPrimaryKey) + " ON g.packet_no = p.packet_no"
+		" FROM " + first + d.Using(index) + d.ThenJoin + second + d.Using(byPrimaryKey) + " ON g.packet_no = p.packet_no"
 }
 
 // Statuses reads packets. Those that do not exist are left out.
@@ -50,13 +58,13 @@ func lockStatuses(tx sqldb.Session, nos []packet.No, lock string) ([]packet.Stat
 func readStatuses(s sqldb.Session, query string, args ...any) (statuses []packet.Status, err error) {
 	err = s.Each(query, args, func(rows *sql.Rows) error {
 		p := &packet.Packet{}
-		var opensAt, expiresAt, duration int64
+		var opensAt, expiresAt int64
 		var recipients string
 		progress, err := scanProgress(rows, &p.No,
 			&p.ID, &p.SenderID, &p.Currency, &p.Funding, &p.Amount, &p.Count, &p.Split, &p.MinAmount, &p.MaxAmount,
 			&opensAt, &expiresAt, &p.ServerOnly, &p.Secret, &p.Passphrase, &p.Campaign,
-			&duration, &p.Rain.Drops, &p.Rain.WinChance, &p.Rain.MaxWins, &p.Message, &p.Metadata, &recipients)
-		p.OpensAt, p.ExpiresAt, p.Rain.Duration = timeOf(opensAt), timeOf(expiresAt), time.Duration(duration)*time.Second
+			&p.Rain.Seconds, &p.Rain.Drops, &p.Rain.WinChance, &p.Rain.MaxWins, &p.Message, &p.Metadata, &recipients)
+		p.OpensAt, p.ExpiresAt = timeOf(opensAt), timeOf(expiresAt)
 		if recipients != "" {
 			p.Recipients = strings.Split(recipients, "\n")
 		}
@@ -87,7 +95,7 @@ func insertPackets(tx sqldb.Session, statuses []packet.Status) error {
 			return append(args, int64(p.No), string(p.Kind()),
 				string(p.ID), p.SenderID, p.Currency, string(p.Funding), p.Amount, p.Count, string(p.Split), p.MinAmount, p.MaxAmount,
 				microseconds(p.OpensAt), microseconds(p.ExpiresAt), serverOnly, p.Secret, p.Passphrase, p.Campaign,
-				int64(p.Rain.Duration/time.Second), p.Rain.Drops, p.Rain.WinChance, p.Rain.MaxWins,
+				p.Rain.Seconds, p.Rain.Drops, p.Rain.WinChance, p.Rain.MaxWins,
 				p.Message, p.Metadata, strings.Join(p.Recipients, "\n"))
 		})
 	if err != nil {

@@ -20,6 +20,7 @@ type Move struct {
 	Entry                       // for a send, No and PacketNo are the packet's number
 	Packet       *packet.Packet // a send's packet
 	Shares       [][]byte       // a send's shares, from PackShares
+	Allowance    Allowance      // a send's daily limits
 	// Objection is a refusal that depends on the moment. It applies only if the key is new,
 	// since a repeat gets the first answer at any later time.
 	Objection error
@@ -57,11 +58,18 @@ func (l *Ledger) Post(ctx context.Context, moves []*Move) error {
 			return err
 		}
 		var accepted []*Move
-		changed := map[Wallet]money.Total{}
+		changed, spent := map[Wallet]money.Total{}, spending{}
 		for _, move := range moves {
 			if first, repeated := known[move.Key]; repeated {
 				move.repeat(first)
-			} else if move.apply(balances[move.Wallet]); move.Refusal == nil {
+				continue
+			}
+			if move.apply(balances[move.Wallet]); move.Refusal == nil {
+				if move.Refusal, err = spent.check(tx, move); err != nil {
+					return err
+				}
+			}
+			if move.Refusal == nil {
 				balances[move.Wallet], changed[move.Wallet] = move.Receipt.Balance, move.Receipt.Balance
 				known[move.Key] = request{move.Request, move.Receipt}
 				accepted = append(accepted, move)

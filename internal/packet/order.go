@@ -39,6 +39,10 @@ type Order struct {
 	OpensAt    time.Time    `json:"opens_at,omitzero"` // zero: at once
 	ExpiresIn  int          `json:"expires_in,omitzero"`
 	Recipients []string     `json:"recipients,omitzero"`
+	ServerOnly bool         `json:"server_only,omitzero"`
+	Passphrase *string      `json:"passphrase,omitzero"`
+	Campaign   string       `json:"campaign,omitzero"`
+	Rain       *Rain        `json:"rain,omitzero"`
 }
 
 // DefaultOrder has the value of each field that a request may leave out.
@@ -65,13 +69,10 @@ func (o Order) Validate() error {
 		checkMessage("message", o.Message, MaxMessageCharacters),
 		checkRange("expires_in", o.ExpiresIn, 1, MaxLifeSeconds),
 		checkRecipients(o.Recipients),
+		CheckCampaign(o.Campaign),
+		o.validateOptions(),
 	); err != nil {
 		return err
-	}
-	if o.MaxAmount != nil {
-		if err := money.CheckAmount("max_amount", *o.MaxAmount); err != nil {
-			return err
-		}
 	}
 	if refusal, ok := errors.AsType[*split.Error](o.Spec().Validate()); ok {
 		return problem.Invalid(refusal.Field, "%s", refusal.Reason)
@@ -79,11 +80,36 @@ func (o Order) Validate() error {
 	return nil
 }
 
+func (o Order) validateOptions() error {
+	var maxAmount, passphrase, rain error
+	if o.MaxAmount != nil {
+		maxAmount = money.CheckAmount("max_amount", *o.MaxAmount)
+	}
+	if o.Passphrase != nil {
+		passphrase = checkPassphrase(*o.Passphrase)
+	}
+	if o.Rain != nil {
+		rain = o.Rain.validate()
+	}
+	return cmp.Or(maxAmount, passphrase, rain)
+}
+
+// Kind says whether the order is for a packet or a rain.
+func (o Order) Kind() Kind {
+	if o.Rain != nil {
+		return RainKind
+	}
+	return PlainKind
+}
+
 // Packet makes the packet that a valid order asks for, at the moment that its number was drawn.
 func (o Order) Packet(no No) (*Packet, error) {
 	now := no.Time()
 	opensAt := cmp.Or(o.OpensAt, now).Truncate(time.Millisecond)
 	expiresAt := opensAt.Add(time.Duration(o.ExpiresIn) * time.Second)
+	if o.Rain != nil {
+		expiresAt = opensAt.Add(o.Rain.Duration() + CatchWindow)
+	}
 	if opensAt.After(now.Add(MaxLead)) {
 		return nil, problem.Invalid("opens_at", "is more than 366 days ahead")
 	}
@@ -92,12 +118,19 @@ func (o Order) Packet(no No) (*Packet, error) {
 	}
 	secret := make([]byte, secretBytes)
 	_, _ = rand.Read(secret) // never fails
-	return &Packet{
+	p := &Packet{
 		No: no, ID: NewID(no), SenderID: o.SenderID, Currency: o.Currency, Funding: FromWallet,
 		Amount: o.Amount, Count: o.Count, Split: o.Split, MinAmount: o.MinAmount, MaxAmount: o.Spec().Max,
 		Message: o.Message, OpensAt: opensAt, ExpiresAt: expiresAt, Secret: secret,
-		Recipients: slices.Compact(slices.Sorted(slices.Values(o.Recipients))),
-	}, nil
+		Recipients: slices.Compact(slices.Sorted(slices.Values(o.Recipients))), ServerOnly: o.ServerOnly, Campaign: o.Campaign,
+	}
+	if o.Passphrase != nil {
+		p.Passphrase = p.digestPassphrase(*o.Passphrase)
+	}
+	if o.Rain != nil {
+		p.Rain = *o.Rain
+	}
+	return p, nil
 }
 
 // Fresh is the status of the packet as it was sent.

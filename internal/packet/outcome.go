@@ -1,25 +1,55 @@
 package packet
 
-import "time"
+import (
+	"time"
+
+	"hongbao/internal/problem"
+)
 
 // Outcome is the answer to a grab.
 type Outcome string
 
-// The outcomes. The last two appear only inside a batch; alone they are errors.
+// The outcomes. The last three appear only inside a batch; alone they are errors.
 const (
 	Won              Outcome = "won"
 	AlreadyWon       Outcome = "already_won"
 	SoldOut          Outcome = "sold_out"
 	OutcomeExpired   Outcome = "expired"
 	OutcomeCancelled Outcome = "cancelled"
+	OutcomePaused    Outcome = "paused"
 	NotOpen          Outcome = "not_open"
 	NotAllowed       Outcome = "not_allowed"
+	WrongPassphrase  Outcome = "wrong_passphrase"
+	Missed           Outcome = "missed"
+	LimitReached     Outcome = "limit_reached"
 	NotFound         Outcome = "not_found"
+	RateLimited      Outcome = "rate_limited"
 	Unavailable      Outcome = "unavailable"
 )
 
 // Holds reports whether the user holds a claim.
 func (o Outcome) Holds() bool { return o == Won || o == AlreadyWon }
+
+// Terms is what a grab brings besides its claimant.
+type Terms struct {
+	IsCatch    bool // the ticket is a drop
+	ByToken    bool // the user asks, not the integrator's server
+	Passphrase string
+}
+
+// Fits refuses a grab that is of the wrong form for this packet.
+func (p *Packet) Fits(who Claimant, terms Terms) error {
+	switch isRain := p.Kind() == RainKind; {
+	case isRain && !terms.IsCatch:
+		return problem.Invalid("drop", "is required, since this is a rain; catch it at /v1/rains/{id}/catch or in a batch")
+	case !isRain && terms.IsCatch:
+		return problem.Invalid("drop", "is only for rains, and this is a packet")
+	case isRain:
+		return checkRange("drop", who.Ticket, 0, p.Rain.Drops-1)
+	default:
+		return nil
+	}
+}
 
 // Step is what a grab needs next.
 type Step int
@@ -32,18 +62,53 @@ const (
 )
 
 // Decide applies a packet's rules to one grab.
-func (s Status) Decide(who Claimant, now time.Time) (Step, Outcome) {
+func (s *Status) Decide(who Claimant, terms Terms, now time.Time) (Step, Outcome) {
 	switch {
-	case !s.Admits(who.User):
+	case !s.Admits(who.User, terms.ByToken):
 		return Refuse, NotAllowed
-	case !s.State.Live() || s.IsDue(now):
+	case s.Kind() == RainKind:
+		return s.decideCatch(who, now)
+	case s.isOver(now):
 		return LookUp, lateOutcomes[s.Ending()]
 	case now.Before(s.OpensAt):
 		return Refuse, NotOpen
+	case !s.opensWith(terms.Passphrase):
+		return Refuse, WrongPassphrase
 	default:
 		return Take, ""
 	}
 }
+
+func (s *Status) decideCatch(who Claimant, now time.Time) (Step, Outcome) {
+	// Nobody can hold an unlucky drop, so it never needs a store.
+	lucky, late := s.lucky(who), Refuse
+	if lucky {
+		late = LookUp
+	}
+	switch fallsAt := s.DropAt(who); {
+	case s.isOver(now) && s.State != Finished && s.State != Frozen:
+		return late, lateOutcomes[s.Ending()]
+	case now.Before(fallsAt): // before luck matters, so that an early tap learns nothing
+		return Refuse, NotOpen
+	case now.Sub(fallsAt) >= CatchWindow && s.State != Frozen:
+		return late, Missed
+	case s.State == Paused:
+		return late, OutcomePaused
+	case !lucky:
+		return Refuse, Missed
+	case s.isOver(now):
+		return LookUp, lateOutcomes[s.State]
+	default:
+		return Take, ""
+	}
+}
+
+// CanGrab reports whether a user who holds so many claims could get another now, given luck and the passphrase.
+func (s *Status) CanGrab(user string, byToken bool, claims int, now time.Time) bool {
+	return s.Admits(user, byToken) && claims < s.Cap() && s.StateAt(now) == Open && !s.isOver(now)
+}
+
+func (s *Status) isOver(now time.Time) bool { return !s.State.Live() || s.IsDue(now) }
 
 var lateOutcomes = map[State]Outcome{
 	Finished:  SoldOut,

@@ -41,14 +41,6 @@ type Packet struct {
 	Rain       Rain
 }
 
-// Rain is what makes a packet a rain. It is zero for a plain packet.
-type Rain struct {
-	Duration  time.Duration
-	Drops     int
-	WinChance float64
-	MaxWins   int
-}
-
 // Kind tells packets from rains.
 type Kind string
 
@@ -72,10 +64,10 @@ func (p *Packet) CreatedAt() time.Time { return p.No.Time() }
 // Cap is how many shares one user may hold.
 func (p *Packet) Cap() int { return max(1, p.Rain.MaxWins) }
 
-// Admits reports whether the user is in the packet's audience.
-func (p *Packet) Admits(user string) bool {
+// Admits reports whether the user is in the packet's audience, and may come by this way.
+func (p *Packet) Admits(user string, byToken bool) bool {
 	_, listed := slices.BinarySearch(p.Recipients, user)
-	return listed || len(p.Recipients) == 0
+	return (listed || len(p.Recipients) == 0) && (!byToken || !p.ServerOnly)
 }
 
 // Claimant is who asks for a share. The ticket is 0 for a packet, and the drop for a rain.

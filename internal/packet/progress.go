@@ -16,6 +16,9 @@ const (
 	Frozen    State = "frozen"
 )
 
+// States lists them all.
+var States = []State{Scheduled, Open, Paused, Finished, Expired, Cancelled, Frozen}
+
 // Live reports whether the packet may still gain claims or be refunded.
 func (s State) Live() bool { return s == Open || s == Paused }
 

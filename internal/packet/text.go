@@ -24,6 +24,15 @@ func CheckUserID(field, id string) error {
 	return CheckLabel(field, id, MaxUserIDBytes)
 }
 
+// CheckCampaign refuses what cannot be a campaign's label, which may be empty.
+func CheckCampaign(label string) error {
+	const maxCharacters = 100
+	if label == "." || label == ".." {
+		return problem.Invalid("campaign", `must not be "." or ".."`)
+	}
+	return CheckLabel("campaign", label, maxCharacters)
+}
+
 // CheckLabel refuses a one-line text that is too long, or that some store could not hold.
 func CheckLabel(field, text string, maxCharacters int) error {
 	return checkText(field, text, maxCharacters, unicode.IsControl)

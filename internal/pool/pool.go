@@ -16,7 +16,7 @@ var ErrStale = errors.New("the pool is stale")
 // MaxClaimants bounds one take: Lua unpacks fewer than 8,000 values, and a win needs two.
 const MaxClaimants = 3500
 
-// Epoch is a random token that names one loading of a pool. It is never 0.
+// Epoch is a random token that names one loading of a pool. It is positive.
 type Epoch int64
 
 // Store keeps pools. Each call works on many pools, and each pool succeeds or fails alone.

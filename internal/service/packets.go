@@ -2,12 +2,11 @@ package service
 
 import (
 	"context"
-	"errors"
-	"time"
+	"slices"
 
+	"hongbao/internal/ledger"
 	"hongbao/internal/packet"
 	"hongbao/internal/problem"
-	"hongbao/internal/sqldb"
 )
 
 // ErrNoPacket is the answer to an id that names nothing.
@@ -22,44 +21,61 @@ func (s *Service) Packet(ctx context.Context, id packet.ID) (*packet.Packet, err
 	return found[id], err
 }
 
-// Status reads where a packet stands. settling says that it may lack recent wins.
-func (s *Service) Status(ctx context.Context, p *packet.Packet) (status packet.Status, settling bool, err error) {
-	settling = s.Settler.CatchUp(ctx, p.No)
-	status, err = s.settledStatus(ctx, p)
-	return status, settling && status.State.Live(), err
+// View is where a packet stands, and what one user holds of it.
+type View struct {
+	packet.Status
+	Settling bool // it may lack recent wins
+	Claims   []packet.Win
 }
 
-func (s *Service) settledStatus(ctx context.Context, p *packet.Packet) (packet.Status, error) {
-	progresses, err := s.Ledger.Progresses(ctx, []packet.No{p.No})
-	return packet.Status{Packet: p, Progress: progresses[p.No]}, err
-}
-
-// Claims lists a packet's claims in slot order.
-func (s *Service) Claims(ctx context.Context, p *packet.Packet, fromSlot, limit int) (claims []packet.Win, settling bool, err error) {
-	settling = s.Settler.CatchUp(ctx, p.No)
-	claims, err = s.Ledger.Claims(ctx, p.No, fromSlot, limit)
-	return claims, settling, err
-}
-
-// Cancel ends a packet and refunds what nobody claimed. One that has ended already stays as it is.
-func (s *Service) Cancel(ctx context.Context, p *packet.Packet) (packet.Status, error) {
-	nos := []packet.No{p.No}
-	err := s.Ledger.MarkCancelled(ctx, nos)
-	for errors.Is(err, sqldb.ErrLockTimeout) && ctx.Err() == nil { // a large settlement holds the packet
-		err = s.Ledger.MarkCancelled(ctx, nos)
+// View reads packets in two queries, however many they are. The user may be empty.
+func (s *Service) View(ctx context.Context, user string, packets ...*packet.Packet) (views []View, err error) {
+	if len(packets) == 0 {
+		return nil, nil
 	}
-	for err == nil && len(nos) > 0 {
-		nos, err = s.Settler.Close(ctx, nos)
-		if deadline, bounded := ctx.Deadline(); len(nos) > 0 && bounded && time.Until(deadline) < time.Second {
-			err = problem.New(problem.Unavailable, "the packet gives no more wins; its refund follows once the last ones are settled")
+	nos := make([]packet.No, len(packets))
+	for i, p := range packets {
+		nos[i] = p.No
+	}
+	settling := s.Settler.CatchUp(ctx, nos...)
+	// Claims first: progress that is read later includes them.
+	var claims map[packet.No][]packet.Win
+	if user != "" {
+		if claims, err = s.Ledger.ClaimsOn(ctx, user, nos); err != nil {
+			return nil, err
 		}
 	}
+	progresses, err := s.Ledger.Progresses(ctx, nos)
+	for _, p := range packets {
+		progress := progresses[p.No]
+		views = append(views, View{packet.Status{Packet: p, Progress: progress}, settling && progress.State.Live(), claims[p.No]})
+	}
+	return views, err
+}
+
+// Status reads where a packet stands. settling says that it may lack recent wins.
+func (s *Service) Status(ctx context.Context, p *packet.Packet) (status packet.Status, settling bool, err error) {
+	views, err := s.View(ctx, "", p)
 	if err != nil {
-		return packet.Status{}, err
+		return status, false, err
 	}
-	status, err := s.settledStatus(ctx, p)
-	if err == nil && status.State == packet.Frozen {
-		err = problem.New(problem.WrongState, "the packet is frozen, and its refund is held for the operator")
-	}
-	return status, err
+	return views[0].Status, views[0].Settling, nil
+}
+
+// List lists packets, newest first.
+func (s *Service) List(ctx context.Context, filter ledger.Filter, before packet.No, limit int) ([]packet.Status, bool, error) {
+	return history(ctx, s, nil, func() ([]packet.Status, error) { return s.Ledger.List(ctx, filter, before, limit) })
+}
+
+// Claims lists a packet's claims in slot order: everyone's, or only those of the given user.
+func (s *Service) Claims(ctx context.Context, p *packet.Packet, user string, fromSlot, limit int) ([]packet.Win, bool, error) {
+	nos := []packet.No{p.No}
+	return history(ctx, s, nos, func() ([]packet.Win, error) {
+		if user == "" {
+			return s.Ledger.Claims(ctx, p.No, fromSlot, limit)
+		}
+		own, err := s.Ledger.ClaimsOn(ctx, user, nos)
+		claims := slices.DeleteFunc(own[p.No], func(claim packet.Win) bool { return claim.Slot < fromSlot })
+		return claims[:min(len(claims), limit)], err
+	})
 }

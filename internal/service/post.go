@@ -22,7 +22,7 @@ const (
 )
 
 // A posting weighs 1, and 1 more for each chunk of shares and each hundred recipients.
-var postingLimits = batch.Limits{Workers: 1, BatchKeys: 256, BatchWeight: 512, GroupWeight: 256, KeyWaiting: 10_000, Waiting: 20_000}
+var postingLimits = batch.Limits{Workers: 1, BatchKeys: 256, BatchWeight: 512, GroupWeight: 256, KeyWaiting: 10_000, Waiting: 20_000, MaxWait: 3 * time.Second}
 
 type posting struct {
 	ctx  context.Context //nolint:containedctx // a posting is a request waiting in a queue

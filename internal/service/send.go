@@ -21,7 +21,7 @@ func (s *Service) Send(ctx context.Context, key string, order packet.Order) (_ *
 		return nil, err
 	}
 	order.OpensAt = order.OpensAt.UTC()
-	move, err := newMove(string(packet.PlainKind), order.SenderID, key, order)
+	move, err := newMove(string(order.Kind()), order.SenderID, key, order)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,9 @@ func (s *Service) Send(ctx context.Context, key string, order packet.Order) (_ *
 	err = s.post(ctx, move, func(now time.Time) {
 		move.No = packet.NewNo(now)
 		move.PacketNo = move.No
-		move.Packet, move.Objection = order.Packet(move.No)
+		if move.Packet, move.Objection = order.Packet(move.No); move.Objection == nil {
+			move.Objection = s.limitSend(move)
+		}
 	})
 	if err != nil {
 		return nil, err
@@ -52,6 +54,35 @@ func (s *Service) Send(ctx context.Context, key string, order packet.Order) (_ *
 	}
 	s.Engine.Prepare(move.Packet, shares)
 	return move.Packet, nil
+}
+
+var errSendingOff = problem.New(problem.Unavailable, "sending is switched off for now")
+
+// limitSend applies the operator's limits. The daily ones are checked by the ledger, under the wallet's lock.
+func (s *Service) limitSend(move *ledger.Move) error {
+	rules := s.Settings.Rules()
+	limit := rules.SendLimit(move.Wallet)
+	switch {
+	case !*rules.Sending:
+		return errSendingOff
+	case limit.MaxPacketAmount > 0 && move.Packet.Amount > limit.MaxPacketAmount:
+		return problem.New(problem.LimitExceeded, "amount: is %d, and the largest packet in %s is %d", move.Packet.Amount, move.Currency, limit.MaxPacketAmount)
+	}
+	from, to := s.day(move.No.Time().In(s.Zone).Date())
+	move.Allowance = ledger.Allowance{From: from, To: to, Count: limit.DailyCount, Amount: limit.DailyAmount}
+	return nil
+}
+
+// day is the bounds of a date in the configured zone.
+func (s *Service) day(year int, month time.Month, day int) (from, to time.Time) {
+	start := func(day int) time.Time {
+		midnight := time.Date(year, month, day, 0, 0, 0, 0, s.Zone)
+		if midnight.Hour() == 23 { // summer time skipped midnight, so the day starts at the change
+			_, midnight = midnight.ZoneBounds()
+		}
+		return midnight
+	}
+	return start(day), start(day + 1)
 }
 
 func (s *Service) sentBefore(ctx context.Context, no packet.No) (*packet.Packet, error) {

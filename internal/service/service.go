@@ -3,18 +3,24 @@
 package service
 
 import (
+	"sync/atomic"
 	"time"
 
 	"hongbao/internal/batch"
 	"hongbao/internal/grab"
+	"hongbao/internal/journal"
 	"hongbao/internal/ledger"
 	"hongbao/internal/money"
+	"hongbao/internal/settings"
 	"hongbao/internal/settle"
 )
 
 // Config is what the use cases work with.
 type Config struct {
 	Ledger     *ledger.Ledger
+	Journal    *journal.Journal
+	Settings   *settings.Live
+	Zone       *time.Location // where a day and a year begin
 	Settler    *settle.Settler
 	Engine     *grab.Engine
 	Currencies money.Currencies
@@ -24,13 +30,15 @@ type Config struct {
 // Service is the use cases of one node.
 type Service struct {
 	Config
-	postings   *batch.Queue[ledger.Wallet, *posting]
-	largeSends chan struct{}
+	postings     *batch.Queue[ledger.Wallet, *posting]
+	largeSends   chan struct{}
+	historyTurns chan struct{}
+	historyCalls atomic.Int32
 }
 
 // New starts a service.
 func New(config Config) *Service {
-	s := &Service{Config: config, largeSends: make(chan struct{}, 1)}
+	s := &Service{Config: config, largeSends: make(chan struct{}, 1), historyTurns: make(chan struct{}, historyRunning)}
 	s.postings = batch.NewQueue(postingLimits, s.postBatch)
 	return s
 }

@@ -42,8 +42,6 @@ func (s *Service) Balance(ctx context.Context, wallet ledger.Wallet) (balance mo
 }
 
 // History lists a wallet's changes, newest first.
-func (s *Service) History(ctx context.Context, wallet ledger.Wallet, before ledger.Place, limit int) (lines []ledger.Line, settling bool, err error) {
-	settling = s.Settler.CatchUp(ctx)
-	lines, err = s.Ledger.History(ctx, wallet, before, limit)
-	return lines, settling, err
+func (s *Service) History(ctx context.Context, wallet ledger.Wallet, before ledger.Place, limit int) ([]ledger.Line, bool, error) {
+	return history(ctx, s, nil, func() ([]ledger.Line, error) { return s.Ledger.History(ctx, wallet, before, limit) })
 }

@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"net/url"
 	"time"
+
+	"hongbao/internal/breaker"
 )
 
 // Errors that callers act on. The driver's own error is wrapped beside them.
@@ -27,7 +29,7 @@ const (
 )
 
 const (
-	maxConnections = 24
+	maxConnections = 14
 	maxDeadlocks   = 8
 	connectTimeout = 3 * time.Second
 	// A stalled node must not hold up the others: the server drops a wait or a silent transaction.
@@ -38,6 +40,8 @@ const (
 // DB is one database.
 type DB struct {
 	*Dialect
+	// Breaker is nil until Guard.
+	Breaker        *breaker.Breaker
 	writer, reader *sql.DB
 	writeTurn      chan struct{} // SQLite has one writer; a channel serves them in order
 }
@@ -79,11 +83,15 @@ func (db *DB) Ping(ctx context.Context) error { return db.reader.PingContext(ctx
 func (db *DB) Close() error { return errors.Join(db.reader.Close(), db.writer.Close()) }
 
 // Read runs each statement on its own, so that each sees all that was committed before it.
-func (db *DB) Read(ctx context.Context) Session { return db.session(ctx, db.reader) }
+func (db *DB) Read(ctx context.Context) Session {
+	session := db.session(ctx, db.reader)
+	session.breaker = db.Breaker
+	return session
+}
 
 // Snapshot runs reads that all see the same moment.
 func (db *DB) Snapshot(ctx context.Context, read func(Session) error) error {
-	return db.transact(ctx, db.reader, &db.snapshot, read)
+	return db.Breaker.Do(func() error { return db.transact(ctx, db.reader, &db.snapshot, read) })
 }
 
 // Write runs a transaction, again from the start after a deadlock. Any error but ErrDuplicate,
@@ -98,7 +106,7 @@ func (db *DB) Write(ctx context.Context, write func(Session) error) error {
 		}
 	}
 	for try := 1; ; try++ {
-		err := db.transact(ctx, db.writer, nil, write)
+		err := db.Breaker.Do(func() error { return db.transact(ctx, db.writer, nil, write) })
 		if err == nil {
 			return nil
 		}

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"slices"
 	"strings"
+
+	"hongbao/internal/breaker"
 )
 
 // statementBytes keeps a bulk insert well under MySQL's packet limit, even when every byte is escaped.
@@ -19,8 +21,9 @@ type conn interface {
 // Session runs statements, inside a transaction or not. Parameters are written as ?.
 type Session struct {
 	*Dialect
-	ctx  context.Context //nolint:containedctx // a session lasts for one call
-	conn conn
+	ctx     context.Context //nolint:containedctx // a session lasts for one call
+	conn    conn
+	breaker *breaker.Breaker // nil inside a transaction, which is guarded whole
 }
 
 // Exec runs a statement.
@@ -31,7 +34,11 @@ func (s Session) Exec(query string, args ...any) error {
 
 // Each calls visit for every row of a query.
 func (s Session) Each(query string, args []any, visit func(*sql.Rows) error) error {
-	rows, err := s.conn.QueryContext(s.ctx, s.rebind(query), args...)
+	var rows *sql.Rows
+	err := s.breaker.Do(func() (err error) {
+		rows, err = s.conn.QueryContext(s.ctx, s.rebind(query), args...) //nolint:rowserrcheck // checked below
+		return err
+	})
 	if err != nil {
 		return err
 	}

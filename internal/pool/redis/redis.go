@@ -9,10 +9,13 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/redis/rueidis"
 
+	"hongbao/internal/breaker"
 	"hongbao/internal/packet"
 	"hongbao/internal/pool"
 )
@@ -33,11 +36,36 @@ var (
 type Store struct {
 	client rueidis.Client
 	prefix string
+	// Breaker is nil until Guard.
+	Breaker *breaker.Breaker
 }
 
 // New keeps pools under the given key prefix. The client must come from Connect.
 func New(client rueidis.Client, prefix string) *Store {
 	return &Store{client: client, prefix: prefix}
+}
+
+// Guard puts a circuit breaker in front of Redis. Call it before any concurrent use.
+func (s *Store) Guard(log *slog.Logger) {
+	s.Breaker = breaker.New("Redis", log, func(error) bool { return true })
+}
+
+// pipeline sends commands in one round trip. It counts as an outage only if none of them reached a server.
+func (s *Store) pipeline(ctx context.Context, commands rueidis.Commands) (results []rueidis.RedisResult) {
+	if len(commands) == 0 {
+		return nil
+	}
+	call := func() error {
+		results = s.client.DoMulti(ctx, commands...)
+		if slices.ContainsFunc(results, func(r rueidis.RedisResult) bool { return r.NonRedisError() == nil }) {
+			return nil
+		}
+		return results[0].Error()
+	}
+	if err := s.Breaker.Do(call); results == nil {
+		return slices.Repeat([]rueidis.RedisResult{rueidis.NewErrorResult(err)}, len(commands))
+	}
+	return results
 }
 
 // Check tries every command that pools need on a throwaway pool, so that a gap shows at start and not at the first grab.
@@ -49,7 +77,7 @@ func (s *Store) Check(ctx context.Context) error {
 	}
 	if err = cmp.Or(err, s.Remove(ctx, []packet.ID{id})); err != nil {
 		return fmt.Errorf("this Redis cannot hold pools: %w; it must be Redis 7 or later, or Valkey, a master with memory to spare, "+
-			"not behind a proxy that refuses INFO, and an ACL user needs `~%s* +@connection +@scripting +@hash +info +unlink +pexpire`", err, s.prefix)
+			"not behind a proxy that refuses INFO, and an ACL user needs `~%s* +@connection +@scripting +@hash +get +set +time +info +unlink +pexpire`", err, s.prefix)
 	}
 	return nil
 }
@@ -60,7 +88,7 @@ func (s *Store) Remove(ctx context.Context, ids []packet.ID) error {
 	for i, id := range ids {
 		commands[i] = s.client.B().Unlink().Key(s.key(id)).Build()
 	}
-	for _, result := range s.client.DoMulti(ctx, commands...) {
+	for _, result := range s.pipeline(ctx, commands) {
 		if err := result.Error(); err != nil {
 			return err
 		}
@@ -88,7 +116,7 @@ func (s *Store) run(ctx context.Context, sc script, calls []call) []rueidis.Redi
 	for i, c := range calls {
 		commands[i] = s.client.B().Evalsha().Sha1(sc.sha).Numkeys(int64(len(c.keys))).Key(c.keys...).Arg(c.args...).Build()
 	}
-	results := s.client.DoMulti(ctx, commands...)
+	results := s.pipeline(ctx, commands)
 	for i, c := range calls {
 		if refusal, ok := errors.AsType[*rueidis.RedisError](results[i].Error()); ok && refusal.IsNoScript() {
 			results[i] = s.client.Do(ctx, s.client.B().Eval().Script(sc.source).Numkeys(int64(len(c.keys))).Key(c.keys...).Arg(c.args...).Build())

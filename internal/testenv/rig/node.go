@@ -7,10 +7,12 @@ import (
 	"time"
 
 	"hongbao/internal/grab"
+	"hongbao/internal/limit"
 	"hongbao/internal/money"
 	"hongbao/internal/packet"
 	"hongbao/internal/pool"
 	"hongbao/internal/service"
+	"hongbao/internal/settings"
 	"hongbao/internal/settle"
 	"hongbao/internal/testenv"
 )
@@ -45,10 +47,15 @@ func (s *Site) NodeWith(options Options) *Node {
 		Log: log, MaxBacklog: options.MaxBacklog, Ended: func(status packet.Status) { engine.Retire(status) },
 	})
 	engine = grab.New(grab.Config{
-		Pools: options.Pools, Journal: s.Journal, Ledger: s.Ledger, Log: log, Now: s.Now, Overfull: settler.Overfull,
+		Pools: options.Pools, Journal: s.Journal, Ledger: s.Ledger, Limiter: limit.New(), Log: log, Now: s.Now, Overfull: settler.Overfull,
 	})
+	currencies := money.Currencies{money.DefaultCurrency: 2}
+	live, err := settings.Load(s.t.Context(), s.Ledger, settings.Defaults(0, 0), currencies)
+	if err != nil {
+		s.t.Fatal(err)
+	}
 	n := &Node{site: s, Service: service.New(service.Config{
-		Ledger: s.Ledger, Settler: settler, Engine: engine, Currencies: money.Currencies{money.DefaultCurrency: 2}, Now: s.Now,
+		Ledger: s.Ledger, Journal: s.Journal, Settler: settler, Engine: engine, Settings: live, Currencies: currencies, Zone: time.UTC, Now: s.Now,
 	})}
 	s.t.Cleanup(func() {
 		n.Close()
@@ -72,7 +79,9 @@ func (n *Node) run(loop func(context.Context)) *Node {
 // Try grabs once.
 func (n *Node) Try(p *packet.Packet, user string) grab.Grab {
 	grabs := []grab.Grab{{PacketID: p.ID, Claimant: packet.Claimant{User: user}}}
-	n.Engine.Grab(n.site.t.Context(), grabs)
+	if err := n.Engine.Grab(n.site.t.Context(), grabs); err != nil {
+		n.site.t.Error(err)
+	}
 	return grabs[0]
 }
 

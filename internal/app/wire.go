@@ -1,0 +1,138 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"hongbao/internal/auth"
+	"hongbao/internal/grab"
+	"hongbao/internal/httpapi"
+	"hongbao/internal/journal"
+	"hongbao/internal/ledger"
+	"hongbao/internal/limit"
+	"hongbao/internal/packet"
+	"hongbao/internal/pool"
+	"hongbao/internal/pool/memory"
+	"hongbao/internal/pool/redis"
+	"hongbao/internal/service"
+	"hongbao/internal/settings"
+	"hongbao/internal/settle"
+	"hongbao/internal/sqldb"
+)
+
+// lastSettlement bounds settling at shutdown. What is left stays in the journal for the next start.
+const lastSettlement = 5 * time.Second
+
+func (s *Server) start(ctx context.Context, version string) (err error) {
+	if s.parsed, err = s.config.parse(); err != nil {
+		return err
+	}
+	unlock, err := s.config.lockDataDir()
+	if err != nil {
+		return err
+	}
+	s.stops = append(s.stops, unlock)
+	authenticator, err := s.newAuthenticator()
+	if err != nil {
+		return err
+	}
+	d, err := s.config.open(ctx, (*sqldb.DB).Migrate)
+	if err != nil {
+		return err
+	}
+	s.stops = append(s.stops, d.close)
+	d.ledger.Guard("the ledger's database", s.log)
+	d.journal.Guard("the journal's database", s.log)
+
+	limiter := limit.New()
+	limiter.OnBan = func(key limit.Key, duration time.Duration) {
+		s.log.Warn("banned for hitting a rate limit again and again", "who", key.Name, "seconds", duration.Seconds())
+	}
+	pools, err := s.openPools(ctx, limiter)
+	if err != nil {
+		return err
+	}
+	useCases, err := s.startService(ctx, d, pools, limiter)
+	if err != nil {
+		return err
+	}
+	if err := s.startProfiler(ctx); err != nil {
+		return err
+	}
+	return s.listen(ctx, httpapi.New(httpapi.Config{
+		Service: useCases, Auth: authenticator, Limiter: limiter, TrustedProxies: s.proxies, CORSOrigins: s.origins,
+		Log: s.log, Version: version, Ready: d.journal.Ping,
+	}))
+}
+
+func (s *Server) newAuthenticator() (*auth.Authenticator, error) {
+	keys, keyPath, err := s.config.secrets(s.config.APIKey, APIKeyFile)
+	if err != nil {
+		return nil, err
+	}
+	secrets, _, err := s.config.secrets(s.config.TokenSecret, tokenSecretFile)
+	if err != nil {
+		return nil, err
+	}
+	const soundBytes = 32
+	if slices.ContainsFunc(slices.Concat(keys, secrets), func(secret string) bool { return len(secret) < soundBytes }) {
+		s.log.Warn("an API key or token secret is shorter than 32 characters, and may be guessed")
+	}
+	s.APIKey, s.APIKeyPath = keys[0], keyPath
+	return auth.New(keys, secrets, time.Now), nil
+}
+
+func (s *Server) openPools(ctx context.Context, limiter *limit.Limiter) (pool.Store, error) {
+	if s.config.RedisURL == "" {
+		return memory.New(), nil
+	}
+	client, err := redis.Connect(s.config.RedisURL)
+	if err != nil {
+		return nil, err
+	}
+	s.onStop(client.Close)
+	const prefix = "hongbao:"
+	pools := redis.New(client, prefix)
+	pools.Guard(s.log)
+	s.background(func(ctx context.Context) { limiter.Share(ctx, client, prefix) })
+	return pools, pools.Check(ctx)
+}
+
+func (s *Server) startService(ctx context.Context, d databases, pools pool.Store, limiter *limit.Limiter) (*service.Service, error) {
+	books, wins := ledger.New(d.ledger, time.Now), journal.New(d.journal)
+	live, err := settings.Load(ctx, books, settings.Defaults(s.config.UserRate, s.config.IPRate), s.currencies)
+	if err != nil {
+		return nil, fmt.Errorf("read the settings: %w", err)
+	}
+	var engine *grab.Engine
+	keeper := memoryKeeper{databases: d}
+	settler := settle.New(wins, books, settle.Config{
+		Log: s.log, MaxBacklog: s.config.MaxBacklog,
+		Ended: func(status packet.Status) {
+			engine.Retire(status)
+			if status.ClaimedCount >= largePoolHolders {
+				keeper.freed.Store(true)
+			}
+		},
+	})
+	engine = grab.New(grab.Config{
+		Pools: pools, Journal: wins, Ledger: books, Limiter: limiter, Log: s.log, Now: time.Now,
+		Overfull: settler.Overfull, Alone: s.config.RedisURL == "",
+	})
+	s.onStop(engine.Close)
+	s.background(settler.Run, settler.Sweep, keeper.run, func(ctx context.Context) { live.Follow(ctx, s.log) })
+	s.onStop(func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastSettlement)
+		defer cancel()
+		for behind := true; behind && ctx.Err() == nil; {
+			behind = settler.CatchUp(ctx)
+		}
+	})
+	useCases := service.New(service.Config{
+		Ledger: books, Journal: wins, Settler: settler, Engine: engine, Settings: live, Currencies: s.currencies, Zone: s.zone, Now: time.Now,
+	})
+	s.onStop(useCases.Close)
+	return useCases, nil
+}

@@ -1,0 +1,51 @@
+package ledger
+
+import (
+	"context"
+
+	"hongbao/internal/packet"
+	"hongbao/internal/sqldb"
+)
+
+// Settings reads the stored settings. If their version is the known one, it leaves the document out.
+func (l *Ledger) Settings(ctx context.Context, known int64) (version int64, document []byte, err error) {
+	version = known
+	err = l.db.Read(ctx).Scan("SELECT version, document FROM hb_settings WHERE id = 1 AND version <> ?", []any{known}, &version, &document)
+	return version, document, err
+}
+
+// ChangeSettings lets edit rewrite the settings under a lock, and logs its summary. An empty summary changes nothing.
+func (l *Ledger) ChangeSettings(ctx context.Context, actor string, edit func(version int64, document []byte) ([]byte, string, error)) error {
+	return l.db.Write(ctx, func(tx sqldb.Session) error {
+		var version int64
+		var document []byte
+		if err := tx.Scan("SELECT version, document FROM hb_settings WHERE id = 1"+tx.ForUpdate, nil, &version, &document); err != nil {
+			return err
+		}
+		document, summary, err := edit(version, document)
+		if err != nil || summary == "" {
+			return err
+		}
+		if err := tx.Exec("UPDATE hb_settings SET version = ?, document = ? WHERE id = 1", version+1, string(document)); err != nil {
+			return err
+		}
+		return l.logAction(tx, Action{Actor: actor, Name: "settings", Detail: summary})
+	})
+}
+
+// Action is one line of the operators' log.
+type Action struct {
+	No                  packet.No
+	Actor, Name, Detail string
+}
+
+func (l *Ledger) logAction(tx sqldb.Session, a Action) error {
+	return tx.Exec("INSERT INTO hb_actions (action_no, actor, name, detail) VALUES (?, ?, ?, ?)",
+		int64(packet.NewNo(l.now())), a.Actor, a.Name, a.Detail)
+}
+
+// Actions lists up to limit actions that are older than a number, newest first.
+func (l *Ledger) Actions(ctx context.Context, before packet.No, limit int) ([]Action, error) {
+	return sqldb.All(l.db.Read(ctx), func(a *Action) []any { return []any{&a.No, &a.Actor, &a.Name, &a.Detail} },
+		"SELECT action_no, actor, name, detail FROM hb_actions WHERE action_no < ? ORDER BY action_no DESC LIMIT ?", int64(before), limit)
+}

@@ -1,0 +1,37 @@
+package service
+
+import (
+	"context"
+
+	"hongbao/internal/packet"
+	"hongbao/internal/problem"
+)
+
+// A few lists run at once, which leaves the other connections to the database for grabs and wallets.
+const historyRunning, historyWaiting = 4, 500
+
+var (
+	errHistoryOff  = problem.New(problem.Unavailable, "lists and summaries are switched off for now")
+	errHistoryBusy = problem.New(problem.Unavailable, "the server is busy, and lists and summaries give way first")
+)
+
+// history runs a list or a summary. Under load these are the first to give way. It first waits for the
+// settlement of the given packets, or of all, and reports whether that is still behind.
+func history[T any](ctx context.Context, s *Service, nos []packet.No, read func() (T, error)) (result T, settling bool, err error) {
+	if !*s.Settings.Rules().History {
+		return result, false, errHistoryOff
+	}
+	defer s.historyCalls.Add(-1)
+	if s.historyCalls.Add(1) > historyWaiting || s.Engine.Strained() {
+		return result, false, errHistoryBusy
+	}
+	settling = s.Settler.CatchUp(ctx, nos...)
+	select {
+	case s.historyTurns <- struct{}{}:
+		defer func() { <-s.historyTurns }()
+	case <-ctx.Done():
+		return result, false, errHistoryBusy
+	}
+	result, err = read()
+	return result, settling, err
+}
