@@ -15,15 +15,25 @@ const (
 	NotOpen    = "not_open"
 	NotAllowed = "not_allowed"
 
+	WrongPassphrase = "wrong_passphrase"
+
+	// Only in a rain.
+	Missed       = "missed"
+	LimitReached = "limit_reached"
+	Paused       = "paused"
+
 	// Only in a batch. GrabBatch does not repeat an Unavailable grab; the caller safely may.
 	NotFound    = "not_found"
+	RateLimited = "rate_limited"
 	Unavailable = "unavailable"
 )
 
 // GrabRequest is one user's try at one packet. With a user token, UserID may be empty.
 type GrabRequest struct {
-	PacketID string `json:"packet_id,omitempty"`
-	UserID   string `json:"user_id,omitempty"`
+	PacketID   string `json:"packet_id,omitempty"`
+	UserID     string `json:"user_id,omitempty"`
+	Passphrase string `json:"passphrase,omitempty"`
+	Drop       *int   `json:"drop,omitempty"` // only in a batch, where a rain needs it
 }
 
 // Result answers a GrabRequest. A refusal such as SoldOut is a Result, not an error.

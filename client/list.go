@@ -1,6 +1,7 @@
 package client
 
 import (
+	"maps"
 	"net/url"
 	"strconv"
 )
@@ -23,6 +24,20 @@ func (p Page) query() url.Values {
 	if p.Limit != 0 {
 		query.Set("limit", strconv.Itoa(p.Limit))
 	}
+	return query
+}
+
+// Filter narrows a list of packets or rains. An empty field matches all.
+type Filter struct {
+	SenderID string
+	State    string
+	Campaign string
+}
+
+func (f Filter) query() url.Values {
+	query := optional("sender_id", f.SenderID)
+	maps.Copy(query, optional("state", f.State))
+	maps.Copy(query, optional("campaign", f.Campaign))
 	return query
 }
 

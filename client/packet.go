@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"net/url"
 	"time"
@@ -11,10 +12,17 @@ import (
 const (
 	StateScheduled = "scheduled"
 	StateOpen      = "open"
+	StatePaused    = "paused"
 	StateFinished  = "finished"
 	StateExpired   = "expired"
 	StateCancelled = "cancelled"
 	StateFrozen    = "frozen"
+)
+
+// The kinds of a Packet.
+const (
+	KindPacket = "packet"
+	KindRain   = "rain"
 )
 
 // SendRequest describes a new packet. SenderID, Amount and Count are required;
@@ -29,13 +37,16 @@ type SendRequest struct {
 	MaxAmount  int64     `json:"max_amount,omitempty"`
 	Message    string    `json:"message,omitempty"`
 	OpensAt    time.Time `json:"opens_at,omitzero"`
-	ExpiresIn  int       `json:"expires_in,omitempty"` // seconds after opening
-	Recipients []string  `json:"recipients,omitzero"`  // nil is anyone
+	ExpiresIn  int       `json:"expires_in,omitempty"`  // seconds after opening
+	Recipients []string  `json:"recipients,omitzero"`   // nil is anyone
+	ServerOnly bool      `json:"server_only,omitempty"` // refuses user tokens
+	Passphrase string    `json:"passphrase,omitempty"`
+	Campaign   string    `json:"campaign,omitempty"`
 	// IdempotencyKey is random if left empty. Set it to stay safe across your own restarts.
 	IdempotencyKey string `json:"-"`
 }
 
-// Packet is a red packet as the ledger has it.
+// Packet is a red packet or a rain, as the ledger has it.
 type Packet struct {
 	ID         string   `json:"id"`
 	SenderID   string   `json:"sender_id"`
@@ -47,6 +58,18 @@ type Packet struct {
 	MaxAmount  int64    `json:"max_amount"`
 	Message    string   `json:"message"`
 	Recipients []string `json:"recipients"`
+
+	Kind          string `json:"kind"`
+	ServerOnly    bool   `json:"server_only"`
+	HasPassphrase bool   `json:"has_passphrase"`
+	Campaign      string `json:"campaign"`
+
+	// Set in a rain.
+	Duration       int       `json:"duration"` // seconds
+	Drops          int       `json:"drops"`
+	WinChance      float64   `json:"win_chance"`
+	MaxWinsPerUser int       `json:"max_wins_per_user"`
+	ServerTime     time.Time `json:"server_time"`
 
 	State          string    `json:"state"`
 	ClaimedCount   int       `json:"claimed_count"`
@@ -64,8 +87,10 @@ type Packet struct {
 	Luckiest   *Luckiest `json:"luckiest"`
 
 	// Set when the read names a user.
-	MyClaim *Claim `json:"my_claim"`
-	CanGrab bool   `json:"can_grab"`
+	MyClaim     *Claim    `json:"my_claim"`
+	CanGrab     bool      `json:"can_grab"`
+	MyClaims    []Claim   `json:"my_claims"`     // in a rain
+	FirstDropAt time.Time `json:"first_drop_at"` // in a rain
 }
 
 // Luckiest is the holder of a packet's largest share.
@@ -80,6 +105,7 @@ type Claim struct {
 	UserID    string    `json:"user_id"`
 	Amount    int64     `json:"amount"`
 	ClaimedAt time.Time `json:"claimed_at"`
+	Drop      int       `json:"drop"` // in a rain
 }
 
 // Send moves money from the sender's wallet into a new packet.
@@ -96,6 +122,17 @@ func (c *Client) Send(ctx context.Context, r SendRequest) (Packet, error) {
 func (c *Client) Packet(ctx context.Context, id, userID string) (Packet, error) {
 	query := optional("user_id", userID)
 	return call[Packet](ctx, c, request{method: http.MethodGet, path: packetPath(id), query: query})
+}
+
+// Packets lists packets, newest first. Rains have a list of their own.
+func (c *Client) Packets(ctx context.Context, filter Filter, page Page) (List[Packet], error) {
+	return c.listPackets(ctx, "/v1/packets", filter, page)
+}
+
+func (c *Client) listPackets(ctx context.Context, path string, filter Filter, page Page) (List[Packet], error) {
+	query := page.query()
+	maps.Copy(query, filter.query())
+	return call[List[Packet]](ctx, c, request{method: http.MethodGet, path: path, query: query})
 }
 
 // Claims lists a packet's claims in slot order.

@@ -1,0 +1,27 @@
+package client
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+)
+
+// CampaignCancelled answers CancelCampaign.
+type CampaignCancelled struct {
+	Campaign       string `json:"campaign"`
+	CancelledCount int    `json:"cancelled_count"` // of those that had not ended before the request
+}
+
+// Campaign lists a campaign's rains and packets, newest first. An empty state matches all.
+func (c *Client) Campaign(ctx context.Context, campaign, state string, page Page) (List[Packet], error) {
+	return c.listPackets(ctx, campaignPath(campaign), Filter{State: state}, page)
+}
+
+// CancelCampaign cancels all of a campaign's rains and packets.
+func (c *Client) CancelCampaign(ctx context.Context, campaign string) (CampaignCancelled, error) {
+	return call[CampaignCancelled](ctx, c, request{method: http.MethodPost, path: campaignPath(campaign) + "/cancel"})
+}
+
+func campaignPath(campaign string) string {
+	return "/v1/campaigns/" + url.PathEscape(campaign)
+}
