@@ -16,7 +16,7 @@ const (
 	// A packet that gains wins at burstRate a second is left alone for up to burstYield: grabs get
 	// the processor, and larger batches cost less for each win.
 	burstRate  = 5000
-	burstYield = 10 * time.Second
+	burstYield = 6 * time.Second
 )
 
 // planner decides what each pass settles.
@@ -28,8 +28,25 @@ type planner struct {
 
 type history struct {
 	wins     int
+	bursting bool
 	since    time.Time // when the backlog appeared
 	servedAt time.Time // when a part of it was last settled
+}
+
+// observe notes the size of the backlog. A look soon after the last, or after a part was settled,
+// says little of the rate, so then a burst is taken to go on.
+func (h *history) observe(wins int, elapsed time.Duration) {
+	fast := float64(wins-h.wins) >= burstRate*max(elapsed, passInterval).Seconds()
+	unclear := wins < h.wins || wins > h.wins && elapsed < passInterval
+	h.wins, h.bursting = wins, fast || h.bursting && unclear
+}
+
+// yields lets a short burst pass untouched. One that goes on is settled alongside, in parts that are worth a commit.
+func (h *history) yields(now time.Time) bool {
+	if h.servedAt.IsZero() {
+		return h.bursting && now.Sub(h.since) < burstYield
+	}
+	return h.bursting && h.wins < bulkWins/2 && now.Sub(h.servedAt) < burstYield
 }
 
 // choose returns groups of small backlogs, and the large one whose turn it is. It leaves out the
@@ -43,12 +60,8 @@ func (p *planner) choose(backlogs []journal.Backlog, busy packet.No, wanted bool
 		if !known {
 			h.since = now
 		}
-		// A look soon after the last says little of the rate, so then a known burst is taken to go on.
-		bursting := float64(backlog.Wins-h.wins) >= burstRate*max(elapsed, passInterval).Seconds() ||
-			known && elapsed < passInterval && backlog.Wins > h.wins
-		yields := bursting && h.servedAt.IsZero() && now.Sub(h.since) < burstYield &&
-			backlog.Wins < p.maxBacklog*4/5 && (!wanted || backlog.Wins > bulkWins)
-		h.wins = backlog.Wins
+		h.observe(backlog.Wins, elapsed)
+		yields := h.yields(now) && backlog.Wins < p.maxBacklog*4/5 && (!wanted || backlog.Wins > bulkWins)
 		p.packets[backlog.No] = h
 		switch {
 		case yields || backlog.No == busy:
