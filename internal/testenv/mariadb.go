@@ -27,7 +27,8 @@ func prepareMariaDB(s *SQL) error {
 	s.args = slices.Concat(common, []string{
 		"--bind-address=127.0.0.1", "--port=" + s.port, "--socket=" + s.path("socket"),
 		"--skip-name-resolve", "--loose-mysqlx=OFF", "--init-file=" + s.path("init.sql"),
-		"--innodb-buffer-pool-size=512M", "--innodb-flush-log-at-trx-commit=1", "--max-connections=1000",
+		"--innodb-buffer-pool-size=2G", "--loose-innodb-log-file-size=1G",
+		"--innodb-flush-log-at-trx-commit=1", "--max-connections=1000",
 	})
 
 	createUser := fmt.Sprintf("CREATE USER IF NOT EXISTS %[1]s IDENTIFIED BY '%[2]s';\nGRANT ALL ON *.* TO %[1]s;\n",
