@@ -28,6 +28,10 @@ func atMost(ratio float64) target {
 	return target{fmt.Sprintf("<= %gx", ratio), func(got float64) bool { return got <= ratio }}
 }
 
+func noLessThan(value float64) target {
+	return target{fmt.Sprintf(">= %g", value), atLeast(value).isMet}
+}
+
 func under(value float64) target {
 	return target{fmt.Sprintf("< %g", value), func(got float64) bool { return got < value }}
 }

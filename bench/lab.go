@@ -57,6 +57,7 @@ func (l *lab) loadOptions(workload string) load.Options {
 // load measures s, profiles it if asked to, and logs the outcome. onStage may be nil.
 func (l *lab) load(ctx context.Context, s *server, opts load.Options, onStage func(load.Stage)) (load.Report, error) {
 	opts.URL, opts.APIKey = s.url, s.apiKey
+	opts.TokenSecret = []string{s.tokenSecret}
 	awaitProfile := func() error { return nil }
 	report, err := load.Measure(ctx, opts, func(stage load.Stage) {
 		if stage == load.Grabbing && s.pprofAddress != "" {

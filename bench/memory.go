@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -75,21 +76,23 @@ func (s *server) footprintAfter(ctx context.Context, pause time.Duration) (f foo
 		return f, ctx.Err()
 	case <-time.After(pause):
 	}
-	if f.rss, err = residentBytes(s.pid); err != nil || s.redisURL == "" {
+	if f.rss, err = statusBytes(s.pid, "VmRSS"); err != nil || s.redisURL == "" {
 		return f, err
 	}
 	f.redis, err = redisUsedBytes(ctx, s.redisURL)
 	return f, err
 }
 
-func residentBytes(pid int) (float64, error) {
-	statm, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
+// statusBytes reads a size of a process: VmRSS is its resident set, and VmHWM the largest that has been.
+func statusBytes(pid int, field string) (float64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {
 		return 0, fmt.Errorf("this row needs Linux: %w", err)
 	}
-	var totalPages, residentPages int
-	_, err = fmt.Sscan(string(statm), &totalPages, &residentPages)
-	return float64(residentPages * os.Getpagesize()), err
+	_, value, _ := strings.Cut(string(status), field+":")
+	var kibibytes float64
+	_, err = fmt.Sscan(value, &kibibytes)
+	return kibibytes * 1024, err
 }
 
 func redisUsedBytes(ctx context.Context, url string) (float64, error) {

@@ -26,14 +26,14 @@ var rows = []row{
 		workload: load.Batch, rival: recipe,
 		unit: "wins/s", rate: load.Report.WinRate, rateTarget: atLeast(10),
 	}.measure},
-	{"sold-out", race{
-		workload: load.SoldOut, rival: ceiling,
-		unit: "refusals/s", rate: load.Report.RefusalRate, rateTarget: atLeast(0.8),
-	}.measure},
+	{"sold-out", measureSoldOut},
 	{"small", race{
 		workload: load.Small, rival: recipe,
 		unit: "wins/s", rate: load.Report.WinRate, rateTarget: atLeast(1),
 	}.measure},
+	{"catch", measureCatches},
+	{"overload", measureOverload},
+	{"isolation", measureIsolation},
 	{"settle", measureSettlement},
 	{"memory", measureMemory},
 }

@@ -22,6 +22,7 @@ var listeningLine = regexp.MustCompile(`is listening on (http://\S+)\s`)
 type server struct {
 	name         string
 	url, apiKey  string
+	tokenSecret  string
 	pid          int
 	redisURL     string // empty without Redis
 	databaseURL  string // empty on SQLite

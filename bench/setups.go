@@ -49,7 +49,7 @@ func (l *lab) startBaseline(ctx context.Context, b baseline) (_ *server, err err
 // startHongbao starts the stores anew too: a database that was still flushing
 // an earlier run would take CPU from whatever is measured next.
 func (l *lab) startHongbao(ctx context.Context, stores setup) (_ *server, err error) {
-	s := &server{name: string(stores), apiKey: rand.Text() + rand.Text()}
+	s := &server{name: string(stores), apiKey: rand.Text() + rand.Text(), tokenSecret: rand.Text() + rand.Text()}
 	defer s.stopOn(&err)
 	dataDir, err := os.MkdirTemp(l.dir, "data-")
 	if err != nil {
@@ -58,7 +58,7 @@ func (l *lab) startHongbao(ctx context.Context, stores setup) (_ *server, err er
 	s.onStop(func() { _ = os.RemoveAll(dataDir) })
 	args := []string{
 		"serve", "--listen", "127.0.0.1:0", "--data-dir", dataDir,
-		"--api-key", s.apiKey, "--token-secret", rand.Text() + rand.Text(),
+		"--api-key", s.apiKey, "--token-secret", s.tokenSecret, "--trusted-proxies", "127.0.0.1",
 	}
 	if stores != sqlite {
 		if err := s.addRedis(); err != nil {

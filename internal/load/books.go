@@ -51,7 +51,7 @@ func (t *trial) awaitSettlement(ctx context.Context, report *Report) error {
 
 func (t *trial) readSettled(ctx context.Context, p *packet) (err error) {
 	for {
-		if p.view, err = t.api.Packet(ctx, p.id, ""); err != nil {
+		if p.view, err = t.read(ctx, p.id, ""); err != nil {
 			return fmt.Errorf("wait for packet %s to settle: %w", p.id, err)
 		}
 		if !p.view.Settling {
@@ -59,6 +59,18 @@ func (t *trial) readSettled(ctx context.Context, p *packet) (err error) {
 		}
 		time.Sleep(pollInterval)
 	}
+}
+
+// awaitRefund lets a rain end by itself, so that the refund which is checked is the server's own doing.
+func (t *trial) awaitRefund(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, closeTimeout)
+	defer cancel()
+	for p := t.hot.Load(); !p.isPaidOut(); time.Sleep(pollInterval) {
+		if err := t.readSettled(ctx, p); err != nil {
+			return fmt.Errorf("the rest of the rain did not come back: %w", err)
+		}
+	}
+	return nil
 }
 
 // close cancels what is left and withdraws what the senders did not spend, even after an interrupt.
@@ -78,10 +90,10 @@ func (t *trial) close(ctx context.Context) (spent int64, err error) {
 }
 
 func (t *trial) cancelUnfinished(ctx context.Context, p *packet) (err error) {
-	if p.view.State == client.StateFinished {
+	if p.isPaidOut() {
 		return nil
 	}
-	if p.view, err = t.api.Cancel(ctx, p.id); err != nil {
+	if p.view, err = t.cancel(ctx, p.id); err != nil {
 		return fmt.Errorf("cancel packet %s: %w", p.id, err)
 	}
 	return nil

@@ -86,7 +86,7 @@ func (t *trial) matches(w win, claim client.Claim) bool {
 
 func (t *trial) eachClaim(ctx context.Context, p *packet, visit func(client.Claim)) error {
 	for page := (client.Page{Limit: claimsPerPage}); ; {
-		claims, err := t.api.Claims(ctx, p.id, page)
+		claims, err := t.listClaims(ctx, p.id, page)
 		if err != nil {
 			return err
 		}

@@ -17,7 +17,10 @@ const (
 	maxAnswerBytes = 1 << 20
 )
 
-var errUnreadable = errors.New("the answer is not HTTP with a Content-Length of at most 1 MB")
+var (
+	errUnreadable = errors.New("the answer is not HTTP with a Content-Length of at most 1 MB")
+	errShed       = errors.New("HTTP 503")
+)
 
 // conn is a keep-alive HTTP/1.1 connection that can only POST. The generator shares its
 // cores with the server, and a general client would cost as much as the work it measures.
@@ -27,6 +30,7 @@ type conn struct {
 	deadline time.Time
 	socket   net.Conn
 	out, in  []byte
+	used     int // bytes of in that belong to the last answer
 }
 
 func fixedHeaders(host, credential string) string {
@@ -50,60 +54,84 @@ func (c *conn) setDeadline(deadline time.Time) {
 func (c *conn) close() {
 	if c.socket != nil {
 		_ = c.socket.Close()
-		c.socket = nil
+		c.socket, c.in, c.used = nil, c.in[:0], 0
 	}
 }
 
 // post returns the body of a 2xx answer, which is valid until the next call.
 func (c *conn) post(ctx context.Context, path string, idempotencyKey, body []byte) ([]byte, error) {
+	c.queue(path, c.headers, idempotencyKey, body)
+	return c.exchange(ctx)
+}
+
+// queue adds a request to those that the next flush sends.
+func (c *conn) queue(path, headers string, idempotencyKey, body []byte) {
+	c.out = append(append(append(c.out, "POST "...), path...), headers...)
+	if idempotencyKey != nil {
+		c.out = append(append(c.out, "\r\nIdempotency-Key: "...), idempotencyKey...)
+	}
+	c.out = strconv.AppendInt(append(c.out, "\r\nContent-Length: "...), int64(len(body)), 10)
+	c.out = append(append(c.out, "\r\n\r\n"...), body...)
+}
+
+func (c *conn) flush() error {
+	_, err := c.socket.Write(c.out)
+	c.out = c.out[:0]
+	return err
+}
+
+// exchange sends the one request that is queued, and reads its answer.
+func (c *conn) exchange(ctx context.Context) ([]byte, error) {
 	if c.socket == nil {
 		if err := c.dial(ctx); err != nil {
+			c.out = c.out[:0]
 			return nil, err
 		}
 	}
-	out := append(append(append(c.out[:0], "POST "...), path...), c.headers...)
-	if idempotencyKey != nil {
-		out = append(append(out, "\r\nIdempotency-Key: "...), idempotencyKey...)
+	var head, answer []byte
+	err := c.flush()
+	if err == nil {
+		head, answer, err = c.receive()
 	}
-	out = strconv.AppendInt(append(out, "\r\nContent-Length: "...), int64(len(body)), 10)
-	c.out = append(append(out, "\r\n\r\n"...), body...)
-
-	head, answer, err := c.exchange()
-	if err != nil {
+	if err != nil || bytes.Contains(head, []byte("Connection: close")) {
 		c.close()
+	}
+	if err != nil {
 		return nil, err
 	}
-	if bytes.Contains(head, []byte("Connection: close")) {
-		c.close()
-	}
-	if status, _ := numberAfter(head, " "); status < http.StatusOK || status >= http.StatusMultipleChoices {
-		return nil, fmt.Errorf("HTTP %d: %s", status, bytes.TrimSpace(answer))
-	}
-	return answer, nil
+	return answer, checkStatus(head, answer)
 }
 
-func (c *conn) exchange() (head, body []byte, err error) {
-	if _, err := c.socket.Write(c.out); err != nil {
-		return nil, nil, err
-	}
-	for c.in = c.in[:0]; len(c.in) <= maxAnswerBytes; {
+// receive reads the next answer, and keeps whatever came behind it.
+func (c *conn) receive() (head, body []byte, err error) {
+	c.in, c.used = c.in[:copy(c.in, c.in[c.used:])], 0
+	for len(c.in) <= maxAnswerBytes {
+		if head, body, whole := bytes.Cut(c.in, []byte("\r\n\r\n")); whole {
+			length, found := numberAfter(head, "Content-Length: ")
+			if !found {
+				break
+			}
+			if len(body) >= int(length) {
+				c.used = len(c.in) - len(body) + int(length)
+				return head, body[:length], nil
+			}
+		}
 		c.in = slices.Grow(c.in, 1024)
 		n, err := c.socket.Read(c.in[len(c.in):cap(c.in)])
 		if err != nil {
 			return nil, nil, err
 		}
 		c.in = c.in[:len(c.in)+n]
-		head, body, whole := bytes.Cut(c.in, []byte("\r\n\r\n"))
-		if !whole {
-			continue
-		}
-		length, found := numberAfter(head, "Content-Length: ")
-		if !found {
-			break
-		}
-		if len(body) >= int(length) {
-			return head, body, nil
-		}
 	}
 	return nil, nil, errUnreadable
+}
+
+func checkStatus(head, body []byte) error {
+	switch status, _ := numberAfter(head, " "); {
+	case status == http.StatusServiceUnavailable:
+		return fmt.Errorf("%w: %s", errShed, bytes.TrimSpace(body))
+	case status < http.StatusOK || status >= http.StatusMultipleChoices:
+		return fmt.Errorf("HTTP %d: %s", status, bytes.TrimSpace(body))
+	}
+	return nil
 }

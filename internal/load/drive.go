@@ -12,12 +12,8 @@ import (
 	"hongbao/client"
 )
 
-const (
-	// warmUpUsers are the user numbers kept for grabs before the timed part.
-	warmUpUsers = smallShares
-	// answerGrace is how long after the end a request in flight may still be answered.
-	answerGrace = 30 * time.Second
-)
+// answerGrace is how long after the end a request in flight may still be answered.
+const answerGrace = 30 * time.Second
 
 // drive is the timed part. Connections and the hot packet are ready before the clock starts.
 func (t *trial) drive(ctx context.Context, onStage func(Stage)) (Report, error) {
@@ -30,19 +26,22 @@ func (t *trial) drive(ctx context.Context, onStage func(Stage)) (Report, error) 
 			w.conn.close()
 		}
 	}()
+	if err == nil && t.opts.Workload == Rain {
+		err = t.startRain(ctx) // Last, since its clock runs from here.
+	}
 	if err != nil {
 		return Report{}, err
 	}
 
 	onStage(Grabbing)
 	t.started = time.Now()
-	timed, cancel := context.WithTimeout(ctx, t.opts.Duration)
+	timed, cancel := context.WithTimeout(ctx, t.opts.timeLimit())
 	defer cancel()
 	context.AfterFunc(timed, func() { t.over.Store(true) })
 	var running sync.WaitGroup
 	for _, w := range workers {
 		running.Go(func() {
-			w.conn.setDeadline(t.started.Add(t.opts.Duration + answerGrace))
+			w.conn.setDeadline(t.started.Add(t.opts.timeLimit() + answerGrace))
 			workloads[t.opts.Workload](w, ctx)
 		})
 	}
@@ -59,27 +58,41 @@ func (t *trial) drive(ctx context.Context, onStage func(Stage)) (Report, error) 
 
 // warmUp sends the hot packet and has its pool loaded by a first grab, or empties it.
 func (t *trial) warmUp(ctx context.Context) error {
-	if t.opts.Workload == Small {
+	switch t.opts.Workload {
+	case Small:
 		return nil
+	case Rain:
+		return t.signUsersIn()
 	}
 	if err := t.sendHot(ctx); err != nil {
 		return err
 	}
-	p, grabs := t.hot.Load(), uint32(1)
+	t.warmUpUsers = 1
 	if t.opts.Workload == SoldOut {
-		grabs = smallShares
+		t.warmUpUsers = uint32(t.opts.sharesPerPacket())
 	}
-	for user := range grabs {
+	p, users := t.hot.Load(), make([]uint32, t.warmUpUsers)
+	for i := range users {
+		users[i] = uint32(i)
+	}
+	var recording sync.Mutex
+	err := inParallel(ctx, users, func(ctx context.Context, user uint32) error {
 		r, err := t.api.Grab(ctx, client.GrabRequest{PacketID: p.id, UserID: string(t.appendID(nil, user))})
-		if err != nil {
-			return fmt.Errorf("warm up packet %s: %w", p.id, err)
-		}
 		if r.Holds() {
 			slot, _ := slotOf([]byte(r.ClaimID))
+			recording.Lock()
+			defer recording.Unlock()
 			t.warmUpWins = append(t.warmUpWins, win{p.number, slot, user, uint32(r.Amount)})
 		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("warm up packet %s: %w", p.id, err)
 	}
-	return nil
+	if t.opts.NoLedger {
+		return nil
+	}
+	return t.readSettled(ctx, p)
 }
 
 func (t *trial) sendHot(ctx context.Context) error {

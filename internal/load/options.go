@@ -13,6 +13,7 @@ const (
 	Batch   = "batch"    // one packet, many grabs per request
 	SoldOut = "sold-out" // one packet with nothing left
 	Small   = "small"    // each connection sends a ten-share packet and grabs it empty
+	Rain    = "rain"     // a crowd taps a rain's drops
 )
 
 const (
@@ -27,16 +28,18 @@ const (
 // Options are the flags of `hongbao bench`.
 type Options struct {
 	URL         string        `default:"http://127.0.0.1:8888" help:"Server to load. The run leaves real packets, claims and balances in its ledger."`
-	Workload    string        `default:"hot" enum:"hot,batch,sold-out,small" help:"hot: one packet, one grab per request. batch: many grabs per request. sold-out: an empty packet. small: ten-share packets sent and emptied."`
+	Workload    string        `default:"hot" enum:"hot,batch,sold-out,small,rain" help:"hot: one packet, one grab per request. batch: many grabs per request. sold-out: an empty packet. small: ten-share packets sent and emptied. rain: a crowd plays a rain from start to refund."`
 	Connections int           `default:"512" help:"Keep-alive connections, each with one request in flight."`
 	Duration    time.Duration `default:"5s" help:"How long to grab."`
 	MaxGrabs    int           `default:"50000000" help:"Stop early after this many grabs. Each win is kept in memory, in 16 bytes."`
 	BatchSize   int           `default:"100" help:"Grabs per request of the batch workload."`
-	Shares      int           `help:"Shares in each packet of the hot and batch workloads. By default, enough for the duration."`
+	Shares      int           `help:"Shares in each packet of every workload but small. By default enough for the duration, 10 when sold out, and 90% of a rain's lucky taps."`
 	Senders     int           `default:"64" help:"Wallets that the small workload sends from."`
 	IDs         string        `name:"ids" default:"10-digit" enum:"10-digit,19-digit,uuid,chinese,sequential" help:"Shape of the user ids: ${enum}."`
 	Currency    string        `default:"CNY" help:"Currency of the packets."`
 	SkipCheck   bool          `help:"Do not compare each win with its claim in the ledger."`
+
+	RainOptions
 
 	APIKey string `kong:"-"`
 	// NoLedger is for baselines, which only send and grab: nothing is funded, settled, closed or checked.
@@ -67,16 +70,28 @@ func (o Options) validate() error {
 	within("--batch-size", o.BatchSize, 1, maxBatchSize)
 	within("--shares", o.Shares, 0, maxShares)
 	within("--senders", o.Senders, 1, maxConnections)
+	if o.Workload == Rain {
+		within("--users", o.Users, 1, maxUsers)
+		within("--duration, in seconds,", o.rainSeconds(), 1, maxRainSeconds)
+		within("--taps", o.Taps, 1, min(o.drops(), maxGrabs/max(o.Users, 1)))
+		within("--max-wins", o.MaxWins, 1, maxShares)
+		if o.WinChance <= 0 || o.WinChance > 1 {
+			problems = append(problems, errors.New("--win-chance must be above 0 and up to 1"))
+		}
+	}
 	return errors.Join(problems...)
 }
 
 // sharesPerPacket aims high by default, since sending a second hot packet stalls the timed part.
 func (o Options) sharesPerPacket() int {
-	if o.Workload == SoldOut || o.Workload == Small {
+	if o.Workload == Small || o.Workload == SoldOut && o.Shares == 0 {
 		return smallShares
 	}
 	if o.Shares != 0 {
 		return o.Shares
+	}
+	if o.Workload == Rain {
+		return o.rainShares()
 	}
 	winsPerSecond := 250_000.0
 	if o.Workload == Batch {

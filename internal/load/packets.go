@@ -23,6 +23,11 @@ type packet struct {
 	view client.Packet // what the ledger last said
 }
 
+// isPaidOut reports whether the ledger last said that all the money had been claimed or refunded.
+func (p *packet) isPaidOut() bool {
+	return p.view.State == client.StateFinished || p.view.RefundedAmount > 0
+}
+
 type packetList struct {
 	mu  sync.Mutex
 	all []*packet

@@ -3,6 +3,8 @@ package load
 import (
 	"bytes"
 	"math"
+
+	"hongbao/client"
 )
 
 // These read compact JSON without reflection or allocation. They can be this naive because
@@ -17,7 +19,7 @@ type result struct {
 // scanResult reads the first result in an answer, and returns what follows it.
 func scanResult(answer []byte) (r result, rest []byte, ok bool) {
 	object, rest, _ := bytes.Cut(answer, []byte("}"))
-	if r.outcome, ok = stringAfter(object, `outcome":"`); !ok || string(r.outcome) != "won" {
+	if r.outcome, ok = stringAfter(object, `outcome":"`); !ok || string(r.outcome) != client.Won && string(r.outcome) != client.AlreadyWon {
 		return r, rest, ok
 	}
 	claimID, _ := stringAfter(object, `claim_id":"`)

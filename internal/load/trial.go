@@ -33,10 +33,17 @@ type trial struct {
 	senders  []string
 	packets  packetList
 
+	// Packets and rains have routes of their own.
+	read       func(ctx context.Context, id, userID string) (client.Packet, error)
+	listClaims func(ctx context.Context, id string, page client.Page) (client.List[client.Claim], error)
+	cancel     func(ctx context.Context, id string) (client.Packet, error)
+
 	hot          atomic.Pointer[packet]
 	replacingHot sync.Mutex
+	warmUpUsers  uint32 // user numbers that were taken before the timed part
 	warmUpWins   []win
 	workers      []*worker
+	rain         rain
 
 	started time.Time
 	over    atomic.Bool
@@ -63,19 +70,29 @@ func Measure(ctx context.Context, opts Options, onStage func(Stage)) (Report, er
 		onStage(Settling)
 		err = t.awaitSettlement(ctx, &report)
 	}
+	if err == nil && opts.playsWholeRain() {
+		err = t.awaitRefund(ctx)
+	}
 	onStage(Closing)
 	spent, closeErr := t.close(ctx)
 	if err = errors.Join(err, closeErr); err != nil || opts.SkipCheck {
 		return report, err
 	}
 	onStage(Checking)
-	err = t.check(ctx, spent, report.Errors)
+	err = t.check(ctx, spent, report.Errors+report.Unanswered)
+	if err == nil && opts.Workload == Rain {
+		report.ChanceMisses, err = t.checkRain(ctx)
+	}
 	report.Checked = err == nil
 	return report, err
 }
 
 func newTrial(opts Options) *trial {
 	t := &trial{opts: opts, api: client.New(opts.URL, opts.APIKey), appendID: idShapes[opts.IDs]}
+	t.read, t.listClaims, t.cancel = t.api.Packet, t.api.Claims, t.api.Cancel
+	if opts.Workload == Rain {
+		t.read, t.listClaims, t.cancel = t.api.Rain, t.api.RainClaims, t.api.CancelRain
+	}
 	senders := 1
 	if opts.Workload == Small {
 		senders = min(opts.Senders, opts.Connections)
@@ -94,5 +111,5 @@ func (t *trial) nextUsers(want uint32) (first, count uint32) {
 	}
 	limit := uint32(t.opts.MaxGrabs)
 	before := min(t.grabs.Add(want)-want, limit)
-	return warmUpUsers + before, min(want, limit-before)
+	return t.warmUpUsers + before, min(want, limit-before)
 }

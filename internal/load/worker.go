@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -22,6 +23,8 @@ type tally struct {
 	refusals    int
 	errors      int
 	firstError  error
+	shed        int // the errors that were 503s
+	rainTally
 }
 
 // worker drives one connection, and shares nothing that it writes.
@@ -59,7 +62,7 @@ func (w *worker) postGrabs(ctx context.Context, path string, p *packet, first, c
 		w.fail(count, err)
 		return false
 	}
-	w.latenciesUS = append(w.latenciesUS, uint32((time.Since(w.started) - sent).Microseconds()))
+	w.noteLatency(sent)
 
 	var failed uint32
 	for i := range count {
@@ -105,10 +108,21 @@ func (w *worker) sendSmall(ctx context.Context) *packet {
 	return w.packets.add(string(id))
 }
 
+func (w *worker) noteLatency(sent time.Duration) {
+	w.latenciesUS = append(w.latenciesUS, uint32((time.Since(w.started) - sent).Microseconds()))
+}
+
 func (w *worker) fail(count uint32, err error) {
+	w.noteError(count, err)
+	time.Sleep(pauseAfterError)
+}
+
+func (w *worker) noteError(count uint32, err error) {
 	w.errors += int(count)
+	if errors.Is(err, errShed) {
+		w.shed += int(count)
+	}
 	if w.firstError == nil {
 		w.firstError = err
 	}
-	time.Sleep(pauseAfterError)
 }

@@ -8,6 +8,7 @@ var workloads = map[string]func(*worker, context.Context){
 	Batch:   (*worker).grabHotInBatches,
 	SoldOut: (*worker).grabSoldOut,
 	Small:   (*worker).sendAndEmpty,
+	Rain:    (*worker).playRain,
 }
 
 func (w *worker) grabHot(ctx context.Context) {
