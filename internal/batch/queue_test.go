@@ -171,3 +171,28 @@ func TestIdleQueueHoldsOnToNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestKeyWhoseOldestItemWaitedTooLongIsRefusedAndOthersAreNot(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		limits, free := roomy, make(chan struct{})
+		limits.MaxWait = time.Second
+		q := batch.NewQueue(limits, func([]batch.Group[string, int]) { <-free })
+		defer q.Close()
+		want := func(after time.Duration, key string, refusal error, strained bool) {
+			t.Helper()
+			time.Sleep(after)
+			if err := q.Add(key, 0, 1); !errors.Is(err, refusal) || q.Strained() != strained {
+				t.Errorf("%s: got %v, strained %t; want %v, %t", key, err, q.Strained(), refusal, strained)
+			}
+			synctest.Wait()
+		}
+		want(0, "first", nil, false)
+		want(0, "hot", nil, false)
+		want(500*time.Millisecond, "hot", nil, false)
+		want(500*time.Millisecond, "hot", nil, true)
+		want(time.Millisecond, "hot", batch.ErrFull, true)
+		want(0, "quiet", nil, true)
+		close(free)
+		want(time.Second, "hot", nil, false)
+	})
+}

@@ -31,10 +31,19 @@ func onOneStack(t *testing.T, test func(*testing.T, *server)) {
 	on(t, []harness.Stack{harness.Embedded}, test)
 }
 
-func on(t *testing.T, stacks []harness.Stack, test func(*testing.T, *server)) {
+func on(t *testing.T, stacks []harness.Stack, test func(*testing.T, *server), flags ...string) {
 	t.Helper()
 	harness.Each(t, stacks, func(t *testing.T, storage *harness.Storage) {
-		test(t, newServer(t, storage, storage.Serve(t, "--currencies", "CNY:2,PTS:0")))
+		flags := append([]string{"--currencies", "CNY:2,PTS:0"}, flags...)
+		s := newServer(t, storage, storage.Serve(t, flags...))
+		s.flags = flags
+		test(t, s)
 		storage.CheckBooks(t)
 	})
+}
+
+// onRedis is for behaviour that needs Redis, but in which the kind of database has no part.
+func onRedis(t *testing.T, test func(*testing.T, *server)) {
+	t.Helper()
+	on(t, []harness.Stack{harness.RedisPostgres}, test)
 }

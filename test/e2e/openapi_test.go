@@ -9,9 +9,15 @@ import (
 	"testing"
 )
 
+type operation struct {
+	Responses  map[string]any
+	Security   []map[string]any
+	Parameters []struct{ Name, In string }
+}
+
 type openAPI struct {
 	OpenAPI    string
-	Paths      map[string]map[string]struct{ Responses map[string]any }
+	Paths      map[string]map[string]operation
 	Components struct{ Schemas map[string]any }
 }
 
@@ -54,6 +60,10 @@ func TestOpenAPIDescribesEveryRoute(t *testing.T) {
 			"POST /v1/packets/{id}/cancel",
 			"POST /v1/packets/{id}/grab",
 			"POST /v1/grabs",
+			"POST /v1/rains",
+			"POST /v1/rains/{id}/catch",
+			"GET /v1/settings",
+			"PUT /v1/settings",
 		} {
 			if !slices.Contains(documented, route) {
 				t.Errorf("%s is not among %q", route, documented)

@@ -92,3 +92,10 @@ func (r slowRequest) answer() rawAnswer {
 	r.s.must(err)
 	return r.s.readAnswer(response)
 }
+
+func (s *server) wantStatus(answer rawAnswer, status int) {
+	s.t.Helper()
+	if answer.status != status {
+		s.t.Errorf("got %d %.300s, want %d", answer.status, answer.body, status)
+	}
+}

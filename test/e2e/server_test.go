@@ -20,6 +20,7 @@ type server struct {
 	storage *harness.Storage
 	api     *client.Client
 	t       *testing.T
+	flags   []string // that a second node needs too
 }
 
 func newServer(t *testing.T, storage *harness.Storage, node *harness.Node) *server {
@@ -35,6 +36,15 @@ func (s *server) run(name string, test func(*testing.T, *server)) {
 // as returns the server as the holder of another credential sees it.
 func (s *server) as(credential string) *server {
 	return &server{Node: s.Node, storage: s.storage, api: client.New(s.URL, credential, client.WithoutRetries()), t: s.t}
+}
+
+// nodes is this node and, where the stores can be shared, a second one. Otherwise it is this node twice.
+func (s *server) nodes() [2]*server {
+	s.t.Helper()
+	if s.storage.Redis == nil {
+		return [2]*server{s, s}
+	}
+	return [2]*server{s, newServer(s.t, s.storage, s.storage.Serve(s.t, s.flags...))}
 }
 
 func (s *server) must(err error) {

@@ -30,7 +30,19 @@ func Wallet(user string) ledger.Wallet {
 // Send puts a packet straight into the ledger, so that no node knows it and its pool was never loaded.
 func (s *Site) Send(count int) *packet.Packet {
 	s.t.Helper()
+	return s.send(count, nil)
+}
+
+// Rain is Send for a rain. Its secret is fixed, so the same drops are lucky in every run.
+func (s *Site) Rain(count int, rain packet.Rain) *packet.Packet {
+	s.t.Helper()
+	return s.send(count, &rain)
+}
+
+func (s *Site) send(count int, rain *packet.Rain) *packet.Packet {
+	s.t.Helper()
 	order, shares := packet.DefaultOrder(), make([]int64, count)
+	order.Rain = rain
 	order.SenderID, order.Currency, order.Count, order.ExpiresIn = Sender, money.DefaultCurrency, count, int(Life.Seconds())
 	for slot := range shares {
 		shares[slot] = Share(slot)
@@ -39,6 +51,7 @@ func (s *Site) Send(count int) *packet.Packet {
 	deposit := ledger.Entry{Wallet: Wallet(Sender), No: packet.NewNo(s.Now()), Type: ledger.Deposit, Amount: order.Amount}
 	p, err := order.Packet(packet.NewNo(s.Now()))
 	s.must(err)
+	clear(p.Secret)
 	send := ledger.Entry{Wallet: Wallet(Sender), No: p.No, Type: ledger.Send, Amount: -p.Amount, PacketNo: p.No}
 	s.Post(&ledger.Move{Entry: deposit}, &ledger.Move{Entry: send, Packet: p, Shares: ledger.PackShares(shares)})
 	return p

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -28,6 +29,8 @@ type Node struct {
 type Options struct {
 	Pools      pool.Store
 	MaxBacklog int
+	Zone       *time.Location
+	Now        func() time.Time
 }
 
 // Node starts a node on the site's stores.
@@ -41,13 +44,16 @@ func (s *Site) NodeWith(options Options) *Node {
 	if options.MaxBacklog == 0 {
 		options.MaxBacklog = 1_000_000
 	}
+	if options.Now == nil {
+		options.Now = s.Now
+	}
 	log := slog.New(slog.NewTextHandler(s.t.Output(), nil))
 	var engine *grab.Engine
 	settler := settle.New(s.Journal, s.Ledger, settle.Config{
 		Log: log, MaxBacklog: options.MaxBacklog, Ended: func(status packet.Status) { engine.Retire(status) },
 	})
 	engine = grab.New(grab.Config{
-		Pools: options.Pools, Journal: s.Journal, Ledger: s.Ledger, Limiter: limit.New(), Log: log, Now: s.Now, Overfull: settler.Overfull,
+		Pools: options.Pools, Journal: s.Journal, Ledger: s.Ledger, Limiter: limit.New(), Log: log, Now: options.Now, Overfull: settler.Overfull,
 	})
 	currencies := money.Currencies{money.DefaultCurrency: 2}
 	live, err := settings.Load(s.t.Context(), s.Ledger, settings.Defaults(0, 0), currencies)
@@ -55,7 +61,8 @@ func (s *Site) NodeWith(options Options) *Node {
 		s.t.Fatal(err)
 	}
 	n := &Node{site: s, Service: service.New(service.Config{
-		Ledger: s.Ledger, Journal: s.Journal, Settler: settler, Engine: engine, Settings: live, Currencies: currencies, Zone: time.UTC, Now: s.Now,
+		Ledger: s.Ledger, Journal: s.Journal, Settler: settler, Engine: engine, Settings: live, Currencies: currencies,
+		Zone: cmp.Or(options.Zone, time.UTC), Now: options.Now,
 	})}
 	s.t.Cleanup(func() {
 		n.Close()
