@@ -12,7 +12,11 @@ import (
 type auditCommand struct{ app.Storage }
 
 func (c *auditCommand) Run(ctx context.Context) error {
-	report, err := app.Audit(ctx, c.Storage)
+	return app.WithBooks(ctx, c.Storage, func(books *app.Books) error { return audit(ctx, books) })
+}
+
+func audit(ctx context.Context, books *app.Books) error {
+	report, err := books.Ledger.Audit(ctx)
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,12 @@ type commands struct {
 	Demo    demoCommand    `cmd:"" help:"Run a server on throwaway data, with a packet to grab."`
 	Audit   auditCommand   `cmd:"" help:"Recompute the books. Exits 0 if they balance, 1 if not, and 2 if it could not look."`
 	Bench   benchCommand   `cmd:"" help:"Load a running server with real packets, and check its answers against its ledger."`
+	Backup  backupCommand  `cmd:"" help:"Copy the embedded databases into one file, also while the server runs."`
+	Restore restoreCommand `cmd:"" help:"Fill an empty data folder from a backup, on hold."`
+	Hold    holdCommand    `cmd:"" help:"Hold grabs, refunds and events. Run it after restoring MySQL or PostgreSQL, before any node starts."`
+	Resume  resumeCommand  `cmd:"" help:"End a hold."`
+	Migrate migrateCommand `cmd:"" help:"Create or upgrade the schemas. The server also does this when it starts."`
+	Frozen  frozenCommand  `cmd:"" help:"List frozen packets, show one's conflict, or settle it."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 

@@ -26,17 +26,21 @@ type Storage struct {
 // Config is all that a server is started with.
 type Config struct {
 	Storage
-	Listen         string   `default:"127.0.0.1:8888" help:"Address to serve on."`
-	APIKey         []string `secret:"" placeholder:"KEY" help:"Server keys; any of them is accepted. Generated, unless there is a --database-url."`
-	TokenSecret    []string `secret:"" placeholder:"SECRET" help:"HS256 secrets of user tokens; the first signs. Generated, unless there is a --database-url."`
-	Currencies     []string `default:"CNY:2" help:"Currency codes with their decimal places, such as CNY:2,PTS:0."`
-	TimeZone       string   `default:"Asia/Shanghai" help:"Where a day and a year begin."`
-	UserRate       int      `default:"20" help:"Requests a second for each user token; 0 is off. The settings can override it."`
-	IPRate         int      `name:"ip-rate" default:"500" help:"Requests a second for each address without the API key; 0 is off. The settings can override it."`
-	TrustedProxies []string `placeholder:"CIDR" help:"Addresses and ranges whose X-Forwarded-For counts."`
-	CORSOrigins    []string `name:"cors-origins" placeholder:"ORIGIN" help:"Pages that may call in, such as https://shop.example."`
-	MaxBacklog     int      `default:"5000000" help:"Unsettled wins of one packet from which its grabs get 503."`
-	PprofListen    string   `placeholder:"ADDRESS" help:"Serve Go's profiler on this address. Keep it private."`
+	Listen           string        `default:"127.0.0.1:8888" help:"Address to serve on."`
+	APIKey           []string      `secret:"" placeholder:"KEY" help:"Server keys; any of them is accepted. Generated, unless there is a --database-url."`
+	TokenSecret      []string      `secret:"" placeholder:"SECRET" help:"HS256 secrets of user tokens; the first signs. Generated, unless there is a --database-url."`
+	Currencies       []string      `default:"CNY:2" help:"Currency codes with their decimal places, such as CNY:2,PTS:0."`
+	TimeZone         string        `default:"Asia/Shanghai" help:"Where a day and a year begin."`
+	UserRate         int           `default:"20" help:"Requests a second for each user token; 0 is off. The settings can override it."`
+	IPRate           int           `name:"ip-rate" default:"500" help:"Requests a second for each address without the API key; 0 is off. The settings can override it."`
+	TrustedProxies   []string      `placeholder:"CIDR" help:"Addresses and ranges whose X-Forwarded-For counts."`
+	CORSOrigins      []string      `name:"cors-origins" placeholder:"ORIGIN" help:"Pages that may call in, such as https://shop.example."`
+	MaxBacklog       int           `default:"5000000" help:"Unsettled wins of one packet from which its grabs get 503."`
+	RedisPrefix      string        `default:"hongbao:" help:"Starts every key in Redis."`
+	AllowLostCommits bool          `help:"Start on a database that is set to lose commits in a power cut. The promise then does not hold."`
+	DrainDelay       time.Duration `default:"0s" help:"How long to go on serving after SIGTERM, with /readyz at 503, so that a load balancer notices."`
+	MetricsListen    string        `placeholder:"ADDRESS" help:"Also serve /metrics on this address, without the API key. Keep it private."`
+	PprofListen      string        `placeholder:"ADDRESS" help:"Serve Go's profiler on this address. Keep it private."`
 }
 
 // DefaultConfig is the configuration without any flag or variable.
@@ -74,6 +78,8 @@ func (c Config) parse() (p parsed, err error) {
 	switch {
 	case min(c.UserRate, c.IPRate) < 0 || max(c.UserRate, c.IPRate) > settings.MaxRate:
 		return p, fmt.Errorf("--user-rate and --ip-rate: must be from 0, which is off, to %d", settings.MaxRate)
+	case strings.ContainsAny(c.RedisPrefix, "{}"):
+		return p, errors.New("--redis-prefix: must have no braces, which would put every packet on one shard of a Cluster")
 	case c.MaxBacklog < 1:
 		return p, errors.New("--max-backlog: must be at least 1")
 	}

@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/gofrs/flock"
 
-	"hongbao/internal/ledger"
 	"hongbao/internal/sqldb"
 )
 
@@ -45,8 +43,10 @@ func (s Storage) has(file string) bool {
 	return !errors.Is(err, os.ErrNotExist)
 }
 
+type preparation func(*sqldb.DB, context.Context, sqldb.Schema) error
+
 // open connects to the databases, and passes each with its schema to prepare.
-func (s Storage) open(ctx context.Context, prepare func(*sqldb.DB, context.Context, sqldb.Schema) error) (d databases, err error) {
+func (s Storage) open(ctx context.Context, prepare preparation) (d databases, err error) {
 	switch {
 	case s.DatabaseURL != "":
 		if d.journal, err = sqldb.Open(ctx, s.DatabaseURL); err == nil {
@@ -71,14 +71,6 @@ func (s Storage) open(ctx context.Context, prepare func(*sqldb.DB, context.Conte
 	return d, nil
 }
 
-// openExisting opens databases that a server made, and may still be using. It changes nothing.
-func (s Storage) openExisting(ctx context.Context) (databases, error) {
-	if s.DatabaseURL == "" && !s.has(ledgerFile) {
-		return databases{}, fmt.Errorf("%s holds no ledger: give the --data-dir or --database-url that the server uses", s.DataDir)
-	}
-	return s.open(ctx, (*sqldb.DB).CheckSchema)
-}
-
 func (d databases) close() (err error) {
 	if d.journal != nil {
 		err = d.journal.Close()
@@ -87,14 +79,4 @@ func (d databases) close() (err error) {
 		err = errors.Join(err, d.ledger.Close())
 	}
 	return err
-}
-
-// Audit recomputes the books.
-func Audit(ctx context.Context, storage Storage) (*ledger.Report, error) {
-	d, err := storage.openExisting(ctx)
-	if err != nil {
-		return nil, err
-	}
-	report, err := ledger.New(d.ledger, time.Now).Audit(ctx)
-	return report, errors.Join(err, d.close())
 }

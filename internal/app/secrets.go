@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,19 +50,21 @@ func (s Storage) secrets(given []string, file string) (values []string, path str
 	path = filepath.Join(s.DataDir, file)
 	if values, err = ReadSecretFile(path); errors.Is(err, os.ErrNotExist) {
 		values = []string{rand.Text() + rand.Text()}
-		err = writeDurably(path, values[0]+"\n")
+		err = writeDurably(path, func(w io.Writer) error {
+			_, err := fmt.Fprintln(w, values[0])
+			return err
+		})
 	}
 	return values, path, err
 }
 
 // writeDurably makes a file, readable only by its owner, that a crash leaves whole or absent.
-func writeDurably(path, text string) error {
+func writeDurably(path string, write func(io.Writer) error) error {
 	file, err := os.CreateTemp(filepath.Dir(path), ".new-*")
 	if err != nil {
 		return err
 	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+	if err = errors.Join(write(file), file.Sync(), file.Close()); err != nil {
 		return errors.Join(err, os.Remove(file.Name()))
 	}
 	return os.Rename(file.Name(), path)

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"hongbao/internal/clock"
 	"hongbao/internal/httpapi"
 )
 
@@ -25,6 +26,8 @@ type Server struct {
 	config Config
 	parsed
 	log    *slog.Logger
+	clock  clock.Clock
+	stores stores
 	failed chan error
 	stops  []func() error // run in reverse
 }
@@ -82,6 +85,8 @@ func (s *Server) listen(ctx context.Context, api *httpapi.Server) error {
 	}
 	go func() { s.failed <- api.Serve(listener) }()
 	s.stops = append(s.stops, func() error {
+		api.Drain()
+		time.Sleep(s.config.DrainDelay)
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 		defer cancel()
 		defer func() { _ = listener.Close() }() // in case serving had not begun

@@ -1,7 +1,9 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -25,6 +27,8 @@ import (
 // lastSettlement bounds settling at shutdown. What is left stays in the journal for the next start.
 const lastSettlement = 5 * time.Second
 
+const redisStore = "redis"
+
 func (s *Server) start(ctx context.Context, version string) (err error) {
 	if s.parsed, err = s.config.parse(); err != nil {
 		return err
@@ -38,14 +42,10 @@ func (s *Server) start(ctx context.Context, version string) (err error) {
 	if err != nil {
 		return err
 	}
-	d, err := s.config.open(ctx, (*sqldb.DB).Migrate)
+	d, err := s.openDatabases(ctx)
 	if err != nil {
 		return err
 	}
-	s.stops = append(s.stops, d.close)
-	d.ledger.Guard("the ledger's database", s.log)
-	d.journal.Guard("the journal's database", s.log)
-
 	limiter := limit.New()
 	limiter.OnBan = func(key limit.Key, duration time.Duration) {
 		s.log.Warn("banned for hitting a rate limit again and again", "who", key.Name, "seconds", duration.Seconds())
@@ -58,12 +58,16 @@ func (s *Server) start(ctx context.Context, version string) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := s.startProfiler(ctx); err != nil {
+	metrics := s.metricsHandler(useCases)
+	if err := cmp.Or(
+		s.servePrivately(ctx, "--metrics-listen", s.config.MetricsListen, metrics),
+		s.servePrivately(ctx, "--pprof-listen", s.config.PprofListen, profiler()),
+	); err != nil {
 		return err
 	}
 	return s.listen(ctx, httpapi.New(httpapi.Config{
 		Service: useCases, Auth: authenticator, Limiter: limiter, TrustedProxies: s.proxies, CORSOrigins: s.origins,
-		Log: s.log, Version: version, Ready: d.journal.Ping,
+		Log: s.log, Version: version, Health: s.stores.health, Metrics: metrics,
 	}))
 }
 
@@ -81,11 +85,43 @@ func (s *Server) newAuthenticator() (*auth.Authenticator, error) {
 		s.log.Warn("an API key or token secret is shorter than 32 characters, and may be guessed")
 	}
 	s.APIKey, s.APIKeyPath = keys[0], keyPath
-	return auth.New(keys, secrets, time.Now), nil
+	return auth.New(keys, secrets, s.clock.Now), nil
+}
+
+func (s *Server) openDatabases(ctx context.Context) (databases, error) {
+	d, err := s.config.open(ctx, func(db *sqldb.DB, ctx context.Context, schema sqldb.Schema) error {
+		switch err := db.CheckFitness(ctx); {
+		case errors.Is(err, sqldb.ErrNotDurable) && s.config.AllowLostCommits:
+			s.log.Warn("the promise does not hold", "cause", err)
+		case errors.Is(err, sqldb.ErrNotDurable):
+			return fmt.Errorf("%w, or accept the risk with --allow-lost-commits", err)
+		case err != nil:
+			return err
+		}
+		return db.Migrate(ctx, schema)
+	})
+	if err != nil {
+		return d, err
+	}
+	s.stops = append(s.stops, d.close)
+	d.ledger.Guard("the ledger's database", s.log)
+	d.journal.Guard("the journal's database", s.log)
+	s.stores = stores{"ledger": {d.ledger.Ping, d.ledger.Breaker}, "journal": {d.journal.Ping, d.journal.Breaker}}
+	if s.config.DatabaseURL == "" {
+		return d, nil
+	}
+	if err := s.clock.Sync(ctx, d.journal.Now); err != nil {
+		return d, fmt.Errorf("read the database's clock: %w", err)
+	}
+	s.background(func(ctx context.Context) { s.clock.Follow(ctx, d.journal.Now, s.log) })
+	return d, nil
 }
 
 func (s *Server) openPools(ctx context.Context, limiter *limit.Limiter) (pool.Store, error) {
 	if s.config.RedisURL == "" {
+		if s.config.DatabaseURL != "" {
+			s.log.Info("pools are in memory, which suits one node; several nodes need the same --redis-url")
+		}
 		return memory.New(), nil
 	}
 	client, err := redis.Connect(s.config.RedisURL)
@@ -93,23 +129,26 @@ func (s *Server) openPools(ctx context.Context, limiter *limit.Limiter) (pool.St
 		return nil, err
 	}
 	s.onStop(client.Close)
-	const prefix = "hongbao:"
-	pools := redis.New(client, prefix)
+	pools := redis.New(client, s.config.RedisPrefix)
 	pools.Guard(s.log)
-	s.background(func(ctx context.Context) { limiter.Share(ctx, client, prefix) })
+	s.stores[redisStore] = store{pools.Ping, pools.Breaker}
+	s.background(func(ctx context.Context) { limiter.Share(ctx, client, s.config.RedisPrefix) })
 	return pools, pools.Check(ctx)
 }
 
 func (s *Server) startService(ctx context.Context, d databases, pools pool.Store, limiter *limit.Limiter) (*service.Service, error) {
-	books, wins := ledger.New(d.ledger, time.Now), journal.New(d.journal)
+	books, wins := ledger.New(d.ledger, s.clock.Now), journal.New(d.journal)
 	live, err := settings.Load(ctx, books, settings.Defaults(s.config.UserRate, s.config.IPRate), s.currencies)
 	if err != nil {
 		return nil, fmt.Errorf("read the settings: %w", err)
 	}
+	if *live.Rules().Held {
+		s.log.Warn("grabs, refunds and events are held after a restore; `hongbao resume` ends that")
+	}
 	var engine *grab.Engine
 	keeper := memoryKeeper{databases: d}
 	settler := settle.New(wins, books, settle.Config{
-		Log: s.log, MaxBacklog: s.config.MaxBacklog,
+		Log: s.log, MaxBacklog: s.config.MaxBacklog, Held: func() bool { return *live.Rules().Held },
 		Ended: func(status packet.Status) {
 			engine.Retire(status)
 			if status.ClaimedCount >= largePoolHolders {
@@ -118,7 +157,7 @@ func (s *Server) startService(ctx context.Context, d databases, pools pool.Store
 		},
 	})
 	engine = grab.New(grab.Config{
-		Pools: pools, Journal: wins, Ledger: books, Limiter: limiter, Log: s.log, Now: time.Now,
+		Pools: pools, Journal: wins, Ledger: books, Limiter: limiter, Log: s.log, Now: s.clock.Now,
 		Overfull: settler.Overfull, Alone: s.config.RedisURL == "",
 	})
 	s.onStop(engine.Close)
@@ -131,7 +170,7 @@ func (s *Server) startService(ctx context.Context, d databases, pools pool.Store
 		}
 	})
 	useCases := service.New(service.Config{
-		Ledger: books, Journal: wins, Settler: settler, Engine: engine, Settings: live, Currencies: s.currencies, Zone: s.zone, Now: time.Now,
+		Ledger: books, Journal: wins, Settler: settler, Engine: engine, Settings: live, Currencies: s.currencies, Zone: s.zone, Now: s.clock.Now,
 	})
 	s.onStop(useCases.Close)
 	return useCases, nil

@@ -12,6 +12,7 @@ import (
 
 	"hongbao/internal/batch"
 	"hongbao/internal/journal"
+	"hongbao/internal/metrics"
 	"hongbao/internal/packet"
 	"hongbao/internal/pool"
 	"hongbao/internal/sqldb"
@@ -153,6 +154,7 @@ func (e *Engine) load(ctx context.Context, reloads []*reload, fenced map[packet.
 		r.mu.Unlock()
 		r.markDurable(load.Epoch, load.Holders)
 		if fenced[r.No].From > 0 {
+			metrics.Reloads.Inc()
 			e.Log.Info("pool reloaded", "packet_id", r.ID, "holders", len(load.Holders), "ms", time.Since(r.startedAt).Milliseconds())
 		}
 		if status := r.status(); !status.State.Live() {

@@ -7,6 +7,7 @@ import (
 
 	"hongbao/internal/batch"
 	"hongbao/internal/journal"
+	"hongbao/internal/metrics"
 	"hongbao/internal/pool"
 	"hongbao/internal/sqldb"
 )
@@ -34,9 +35,11 @@ func (e *Engine) take(ctx context.Context, groups []batch.Group[*tracked, *job])
 			rounds, takes = append(rounds, r), append(takes, r.request(now))
 		}
 	}
+	grabs := 0
 	for i, taken := range e.Pools.Take(ctx, takes) {
-		rounds[i].Taken = taken
+		rounds[i].Taken, grabs = taken, grabs+len(takes[i].Claimants)
 	}
+	metrics.BatchGrabs.Observe(float64(grabs))
 	return rounds
 }
 

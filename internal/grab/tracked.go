@@ -166,11 +166,11 @@ func (e *Engine) refreshBatch(groups []batch.Group[*tracked, struct{}]) {
 	_ = e.refresh(ctx, batch.Keys(groups)) // the next refusal asks again
 }
 
-// refresh reads the progress of those packets that were live when last seen.
+// refresh reads the progress of those packets that had not ended for good when last seen.
 func (e *Engine) refresh(ctx context.Context, packets []*tracked) error {
 	var nos []packet.No
 	for _, t := range packets {
-		if t.status().State.Live() {
+		if state := t.status().State; state.Live() || state == packet.Frozen { // the operator may have settled it
 			nos = append(nos, t.No)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gofiber/fiber/v3"
 
+	"hongbao/internal/metrics"
 	"hongbao/internal/problem"
 )
 
@@ -43,6 +44,7 @@ type panicError struct{ error }
 
 func (s *Server) answerError(ctx fiber.Ctx, err error) error {
 	p := s.problemFor(ctx, err)
+	metrics.Errors.WithLabelValues(string(p.Code)).Inc()
 	p.Title = http.StatusText(p.Status)
 	switch p.Status {
 	case http.StatusUnauthorized:

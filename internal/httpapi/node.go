@@ -4,27 +4,34 @@ import (
 	"context"
 	"net/http"
 	"sync"
-	"time"
 
 	"github.com/gofiber/fiber/v3"
+	"github.com/valyala/fasthttp/fasthttpadaptor"
 
 	"hongbao/internal/problem"
 )
 
 // Health is the answer of a node that is well.
 type Health struct {
-	Status string `json:"status" example:"ok"`
+	Status string          `json:"status" enum:"ok,degraded" doc:"Degraded while Redis is down: grabs fail, and all else works."`
+	Stores map[string]bool `json:"stores,omitzero" doc:"Whether each store answers this node."`
 }
 
 func (s *Server) nodeRoutes() []route {
+	metrics := fasthttpadaptor.NewFastHTTPHandler(s.Metrics)
 	document := sync.OnceValues(s.openAPI)
 	return []route{
 		endpoint(route{
 			method: http.MethodGet, path: "/healthz", access: probe, id: "getHealth", summary: "Check that the process is alive",
-		}, func(context.Context, call, *none) (Health, error) { return Health{"ok"}, nil }),
+		}, func(context.Context, call, *none) (Health, error) { return Health{Status: "ok"}, nil }),
 		endpoint(route{
 			method: http.MethodGet, path: "/readyz", access: probe, id: "getReadiness", summary: "Check that this node should get traffic",
 		}, s.getReadiness),
+		{
+			method: http.MethodGet, path: "/metrics", status: http.StatusOK, id: "getMetrics", summary: "Read this node's Prometheus metrics",
+			mediaType: fiber.MIMETextPlain,
+			serve:     func(c call) error { metrics(c.RequestCtx()); return nil },
+		},
 		{
 			method: http.MethodGet, path: "/openapi.json", access: public, status: http.StatusOK, id: "getOpenAPI", summary: "Read this document",
 			serve: func(c call) error {
@@ -41,7 +48,9 @@ func (s *Server) getReadiness(ctx context.Context, _ call, _ *none) (Health, err
 	if s.draining.Load() {
 		return Health{}, problem.New(problem.Unavailable, "the node is shutting down")
 	}
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	return Health{"ok"}, s.Ready(ctx)
+	health, ready := s.Health(ctx)
+	if !ready {
+		return Health{}, problem.New(problem.Unavailable, "the database does not answer this node")
+	}
+	return health, nil
 }

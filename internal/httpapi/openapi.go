@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"net/http"
 	"reflect"
 	"regexp"
@@ -38,7 +39,9 @@ func (s *Server) openAPI() ([]byte, error) {
 
 func (r route) operation(schemas huma.Registry) *huma.Operation {
 	content := func(mediaType string, t reflect.Type) map[string]*huma.MediaType {
-		if t == nil {
+		if strings.HasPrefix(mediaType, "text/") {
+			t = reflect.TypeFor[string]()
+		} else if t == nil {
 			return map[string]*huma.MediaType{mediaType: {Schema: &huma.Schema{Type: huma.TypeObject}}}
 		}
 		return map[string]*huma.MediaType{mediaType: {Schema: schemas.Schema(t, true, "")}}
@@ -47,7 +50,7 @@ func (r route) operation(schemas huma.Registry) *huma.Operation {
 		Method: r.method, Path: r.path, OperationID: r.id, Summary: r.summary, Description: r.description, Tags: []string{r.tag()},
 		Security: map[access][]map[string][]string{keyOnly: {{"apiKey": {}}}, keyOrToken: {{"apiKey": {}}, {"userToken": {}}}}[r.access],
 		Responses: map[string]*huma.Response{
-			strconv.Itoa(r.status): {Description: http.StatusText(r.status), Content: content(fiber.MIMEApplicationJSON, r.answer)},
+			strconv.Itoa(r.status): {Description: http.StatusText(r.status), Content: content(cmp.Or(r.mediaType, fiber.MIMEApplicationJSON), r.answer)},
 			"default": {
 				Description: "A refusal. After 503 the outcome is unknown, and the same request is safe to repeat.",
 				Content:     content(problemType, reflect.TypeFor[Problem]()),

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json"
@@ -14,6 +15,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"hongbao/internal/auth"
+	"hongbao/internal/metrics"
 	"hongbao/internal/packet"
 )
 
@@ -37,6 +39,7 @@ type route struct {
 	status       int
 	params       []*huma.Param // besides those in the path
 
+	mediaType    string // of the answer, if it is not JSON
 	body, answer reflect.Type
 	serve        func(call) error
 }
@@ -83,8 +86,10 @@ func (c call) answer(status int, value any) error {
 func (r route) fiberPath() string { return strings.NewReplacer("{", ":", "}", "").Replace(r.path) }
 
 func (s *Server) handler(r route) fiber.Handler {
+	latency := metrics.RequestSeconds.WithLabelValues(r.id)
 	return func(ctx fiber.Ctx) (err error) {
 		defer func() {
+			latency.Observe(time.Since(ctx.RequestCtx().Time()).Seconds())
 			if cause := recover(); cause != nil {
 				err = panicError{fmt.Errorf("%v\n%s", cause, debug.Stack())}
 			}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"net"
+	"net/http"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -41,8 +42,9 @@ type Config struct {
 	CORSOrigins []string
 	Log         *slog.Logger
 	Version     string
-	// Ready returns why this node should get no traffic, or nil.
-	Ready func(context.Context) error
+	// Health checks the stores, and says whether this node should get traffic.
+	Health  func(context.Context) (health Health, ready bool)
+	Metrics http.Handler
 }
 
 // Server serves the API.
@@ -97,8 +99,10 @@ func (s *Server) Serve(listener net.Listener) error {
 	return s.app.Listener(lazyListener{listener}, fiber.ListenConfig{DisableStartupMessage: true})
 }
 
+// Drain makes /readyz answer 503, while requests are still served.
+func (s *Server) Drain() { s.draining.Store(true) }
+
 // Shutdown stops accepting requests, and waits for those under way.
 func (s *Server) Shutdown(ctx context.Context) error {
-	s.draining.Store(true)
 	return s.app.ShutdownWithContext(ctx)
 }

@@ -76,6 +76,12 @@ func (j *Journal) SetPaused(ctx context.Context, no packet.No, paused bool) erro
 	return err
 }
 
+// Void ends the current epochs, so that the packets' pools are loaded anew.
+func (j *Journal) Void(ctx context.Context, nos []packet.No) error {
+	_, err := j.change(ctx, nos, func(f *Fence) { f.Epoch, f.leaseUntilMs = voidEpoch, 0 })
+	return err
+}
+
 // change edits fences under an exclusive lock. edit must be safe to apply twice.
 func (j *Journal) change(ctx context.Context, nos []packet.No, edit func(*Fence)) (fences map[packet.No]Fence, err error) {
 	if len(nos) == 0 {

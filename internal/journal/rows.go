@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"slices"
+	"time"
 
 	"hongbao/internal/packet"
 	"hongbao/internal/sqldb"
@@ -27,6 +28,20 @@ func (j *Journal) Backlogs(ctx context.Context, nos ...packet.No) ([]Backlog, er
 	}
 	return sqldb.All(j.db.Read(ctx), func(b *Backlog) []any { return []any{&b.No, &b.Rows, &b.Wins} },
 		"SELECT packet_no, COUNT(*), SUM(win_count) FROM "+j.byPacket()+where+" GROUP BY packet_no")
+}
+
+// Depth returns how many wins wait in all, and when the oldest was won.
+func (j *Journal) Depth(ctx context.Context) (wins int, oldest time.Time, err error) {
+	read := j.db.Read(ctx)
+	if err := read.Scan("SELECT COALESCE(SUM(win_count), 0) FROM "+j.byPacket(), nil, &wins); err != nil {
+		return 0, oldest, err
+	}
+	var packed []byte
+	err = read.Scan("SELECT wins FROM hb_journal ORDER BY id LIMIT 1", nil, &packed)
+	if first, _ := packet.UnpackWins(nil, packed); len(first) > 0 {
+		oldest = first[0].At()
+	}
+	return wins, oldest, err
 }
 
 // Row is one append of one packet.
@@ -77,20 +92,4 @@ func deleteRows(tx sqldb.Session, ids []int64) error {
 		}
 	}
 	return nil
-}
-
-// Quarantine moves rows out of settlement's way, and keeps them for the operator.
-func (j *Journal) Quarantine(ctx context.Context, rows []Row) error {
-	ids := make([]int64, len(rows))
-	for i, row := range rows {
-		ids[i] = row.ID
-	}
-	return j.db.Write(ctx, func(tx sqldb.Session) error {
-		err := sqldb.Insert(tx, "hb_quarantine (id, packet_no, win_count, wins)", tx.Overwrite("id", "win_count"), rows,
-			func(args []any, r *Row) []any { return append(args, r.ID, int64(r.No), int64(r.Count), r.Packed) })
-		if err != nil {
-			return err
-		}
-		return deleteRows(tx, ids)
-	})
 }

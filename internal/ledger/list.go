@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"math"
 	"strings"
 
 	"hongbao/internal/packet"
@@ -49,4 +50,24 @@ func (l *Ledger) List(ctx context.Context, f Filter, before packet.No, limit int
 	require(lead+".packet_no < ?", int64(before))
 	query := selectStatusBy(l.db.Dialect, "message, metadata, ''", lead, index)
 	return readStatuses(l.db.Read(ctx), query+" WHERE "+strings.Join(where, " AND ")+" ORDER BY "+lead+".packet_no DESC LIMIT ?", append(args, limit)...)
+}
+
+// EachPage visits all the packets that List finds, in pages that are never empty.
+func (l *Ledger) EachPage(ctx context.Context, f Filter, size int, visit func([]packet.Status) error) error {
+	for before := packet.No(math.MaxInt64); ; {
+		page, err := l.List(ctx, f, before, size)
+		if err != nil || len(page) == 0 {
+			return err
+		}
+		before = page[len(page)-1].No
+		if err := visit(page); err != nil {
+			return err
+		}
+	}
+}
+
+// Count counts the packets in a stored state.
+func (l *Ledger) Count(ctx context.Context, state packet.State) (count int, err error) {
+	err = l.db.Read(ctx).Scan("SELECT COUNT(*) FROM hb_progress"+l.db.Using("hb_progress_by_state")+" WHERE state = ?", []any{string(state)}, &count)
+	return count, err
 }

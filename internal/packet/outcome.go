@@ -27,6 +27,12 @@ const (
 	Unavailable      Outcome = "unavailable"
 )
 
+// Outcomes lists them all.
+var Outcomes = []Outcome{
+	Won, AlreadyWon, SoldOut, OutcomeExpired, OutcomeCancelled, OutcomePaused, NotOpen, NotAllowed,
+	WrongPassphrase, Missed, LimitReached, NotFound, RateLimited, Unavailable,
+}
+
 // Holds reports whether the user holds a claim.
 func (o Outcome) Holds() bool { return o == Won || o == AlreadyWon }
 

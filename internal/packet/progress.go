@@ -85,3 +85,12 @@ func (s Status) StateAt(now time.Time) State {
 	}
 	return s.State
 }
+
+// Nos lists the numbers of packets.
+func Nos(statuses []Status) []No {
+	nos := make([]No, len(statuses))
+	for i, status := range statuses {
+		nos[i] = status.No
+	}
+	return nos
+}

@@ -27,6 +27,9 @@ func (s *Service) Cancel(ctx context.Context, p *packet.Packet) (packet.Status, 
 
 // cancel marks all the packets before it closes any, so that the sweeper finishes whatever it leaves.
 func (s *Service) cancel(ctx context.Context, nos []packet.No) error {
+	if *s.Settings.Rules().Held {
+		return errHeld
+	}
 	for group := range slices.Chunk(nos, journal.MaxPackets) {
 		if err := retryLocked(ctx, func() error { return s.Ledger.MarkCancelled(ctx, group) }); err != nil {
 			return err

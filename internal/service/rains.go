@@ -2,7 +2,7 @@ package service
 
 import (
 	"context"
-	"math"
+	"slices"
 
 	"hongbao/internal/journal"
 	"hongbao/internal/ledger"
@@ -29,19 +29,13 @@ func (s *Service) SetPaused(ctx context.Context, p *packet.Packet, paused bool) 
 func (s *Service) CancelCampaign(ctx context.Context, campaign string) (cancelled int, err error) {
 	var live []packet.No
 	found := false
-	for before := packet.No(math.MaxInt64); ; {
-		page, err := s.Ledger.List(ctx, ledger.Filter{Campaign: campaign}, before, journal.MaxPackets)
-		if err != nil {
-			return 0, err
-		}
-		for _, status := range page {
-			if found, before = true, status.No; status.State.Live() {
-				live = append(live, status.No)
-			}
-		}
-		if len(page) < journal.MaxPackets {
-			break
-		}
+	err = s.Ledger.EachPage(ctx, ledger.Filter{Campaign: campaign}, journal.MaxPackets, func(page []packet.Status) error {
+		found = true
+		live = append(live, packet.Nos(slices.DeleteFunc(page, func(status packet.Status) bool { return !status.State.Live() }))...)
+		return nil
+	})
+	if err != nil {
+		return 0, err
 	}
 	if !found {
 		return 0, problem.New(problem.NotFound, "campaign: no packet or rain has this label")

@@ -30,6 +30,7 @@ type Settings struct {
 	Sending  *bool `json:"sending,omitzero" doc:"False answers 503 to new packets and rains."`
 	Grabbing *bool `json:"grabbing,omitzero" doc:"False answers 503 to grabs and catches."`
 	History  *bool `json:"history,omitzero" doc:"False answers 503 to lists, summaries and statements."`
+	Held     *bool `json:"held,omitzero" doc:"True holds grabs, refunds and events. A restore sets it."`
 
 	UserRate   *int `json:"user_rate,omitzero" minimum:"0" maximum:"1000000" doc:"Requests a second for each user token's sub; 0 is off." example:"20"`
 	IPRate     *int `json:"ip_rate,omitzero" minimum:"0" maximum:"1000000" doc:"Requests a second for each address without the API key; 0 is off." example:"500"`
@@ -55,7 +56,7 @@ type SendLimit struct {
 // Defaults are the settings that nobody has changed.
 func Defaults(userRate, ipRate int) Settings {
 	return Settings{
-		Version: new(int64(0)), Sending: new(true), Grabbing: new(true), History: new(true),
+		Version: new(int64(0)), Sending: new(true), Grabbing: new(true), History: new(true), Held: new(false),
 		UserRate: &userRate, IPRate: &ipRate, BanAfter: new(10), BanSeconds: new(300),
 		AllowUsers: []string{}, DenyUsers: []string{}, AllowAddresses: []string{}, DenyAddresses: []string{},
 		SendLimits: map[string]SendLimit{}, UnlimitedSenders: []string{},

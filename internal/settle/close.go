@@ -67,7 +67,7 @@ func (s *Settler) Sweep(ctx context.Context) {
 func (s *Settler) closeDue(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	for skip := 0; ctx.Err() == nil; {
+	for skip := 0; ctx.Err() == nil && (s.Held == nil || !s.Held()); {
 		due, err := s.ledger.Due(ctx, skip, journal.MaxPackets)
 		if err != nil || len(due) == 0 {
 			return err

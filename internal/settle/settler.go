@@ -28,6 +28,8 @@ type Config struct {
 	Log *slog.Logger
 	// MaxBacklog is how many unsettled wins one packet may have before its grabs must wait.
 	MaxBacklog int
+	// Held, if set, reports whether refunds must wait for the operator.
+	Held func() bool
 	// Ended hears of each packet that can have no more wins. It must not block.
 	Ended func(packet.Status)
 }

@@ -32,6 +32,8 @@ type Dialect struct {
 	statementRows  int
 	snapshot       sql.TxOptions
 	classify       func(error) errorKind
+	listVariables  string // selects names and values for judge
+	judge          func(variables) error
 	lockMigrations string // selects 1 if it got the lock, which lasts as long as the connection
 }
 

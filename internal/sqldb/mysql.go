@@ -29,6 +29,8 @@ var mysqlDialect = Dialect{
 	statementRows:  2000,
 	snapshot:       sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true},
 	lockMigrations: "SELECT GET_LOCK(CONCAT('hongbao.', CRC32(DATABASE())), 0)",
+	listVariables:  mysqlVariables,
+	judge:          judgeMySQL,
 	classify: func(err error) errorKind {
 		if failure, ok := errors.AsType[*mysql.MySQLError](err); ok {
 			switch failure.Number {
@@ -66,6 +68,7 @@ func openMySQL(address *url.URL) (*sql.DB, error) {
 	config.Passwd, _ = address.User.Password()
 	config.TLS = nil                // derived again, now that the host is known
 	config.InterpolateParams = true // one round trip instead of three
+	config.RejectReadOnly = true    // after a failover, hang up on the old primary
 	config.Timeout = connectTimeout
 	config.Logger = &mysql.NopLogger{} // errors are returned as well
 	connector, err := mysql.NewConnector(config)

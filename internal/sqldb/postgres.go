@@ -28,6 +28,8 @@ var postgresDialect = Dialect{
 	statementRows:  1000,
 	snapshot:       sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true},
 	lockMigrations: "SELECT pg_try_advisory_lock(x'686f6e67'::int, 1)::int",
+	listVariables:  postgresVariables,
+	judge:          judgePostgres,
 	classify: func(err error) errorKind {
 		if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
 			switch failure.Code {

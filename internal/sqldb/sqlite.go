@@ -90,3 +90,9 @@ func (db *DB) Shrink(ctx context.Context) {
 		_, _ = db.writer.ExecContext(ctx, "PRAGMA shrink_memory") // nothing depends on it
 	}
 }
+
+// CopyTo writes a consistent copy of a SQLite database, without holding up its writers.
+func (db *DB) CopyTo(ctx context.Context, path string) error {
+	_, err := db.writer.ExecContext(ctx, "VACUUM INTO ?", path)
+	return err
+}

@@ -10,8 +10,11 @@ import (
 )
 
 const (
-	dialTimeout    = time.Second
-	silenceTimeout = 2 * time.Second
+	dialTimeout = time.Second
+	// A node that missed the news of a failover finds the new master this soon.
+	topologyInterval = time.Second
+	maxRedirections  = 5
+	silenceTimeout   = 2 * time.Second
 )
 
 // Connect opens a client that never sends a command twice.
@@ -28,9 +31,17 @@ func Connect(address string) (rueidis.Client, error) {
 	options.PipelineMultiplex = -1 // one connection to each server: calls are batched already
 	options.Dialer.Timeout = dialTimeout
 	options.ConnWriteTimeout = silenceTimeout
+	options.ClusterOption.ShardsRefreshInterval = topologyInterval
+	options.ClusterOption.MaxMovedRedirections = maxRedirections
+	if options.Sentinel.MasterSet != "" {
+		parsed, _ := url.Parse(address) // it parsed above
+		options.Sentinel.Username, options.Sentinel.Password = parsed.Query().Get("sentinel_username"), parsed.Query().Get("sentinel_password")
+		options.Sentinel.Dialer, options.Sentinel.TLSConfig = options.Dialer, options.TLSConfig
+		options.Sentinel.TopologyRefreshInterval = topologyInterval
+	}
 	client, err := rueidis.NewClient(options)
 	if err != nil {
-		return nil, fmt.Errorf("connect to Redis: %w", err)
+		return nil, fmt.Errorf("connect to Redis: %w; check the address, user and password in --redis-url", err)
 	}
 	return client, nil
 }

@@ -68,6 +68,11 @@ func (s *Store) pipeline(ctx context.Context, commands rueidis.Commands) (result
 	return results
 }
 
+// Ping checks that a server answers.
+func (s *Store) Ping(ctx context.Context) error {
+	return s.client.Do(ctx, s.client.B().Ping().Build()).Error()
+}
+
 // Check tries every command that pools need on a throwaway pool, so that a gap shows at start and not at the first grab.
 func (s *Store) Check(ctx context.Context) error {
 	id := packet.NewID(0)
@@ -77,7 +82,7 @@ func (s *Store) Check(ctx context.Context) error {
 	}
 	if err = cmp.Or(err, s.Remove(ctx, []packet.ID{id})); err != nil {
 		return fmt.Errorf("this Redis cannot hold pools: %w; it must be Redis 7 or later, or Valkey, a master with memory to spare, "+
-			"not behind a proxy that refuses INFO, and an ACL user needs `~%s* +@connection +@scripting +@hash +get +set +time +info +unlink +pexpire`", err, s.prefix)
+			"not behind a proxy that refuses INFO, and an ACL user needs `~%s* +@connection +@scripting +@hash +get +set +time +info +unlink +pexpire +role +cluster|slots +cluster|shards`", err, s.prefix)
 	}
 	return nil
 }

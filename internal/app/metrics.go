@@ -1,0 +1,65 @@
+package app
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"hongbao/internal/metrics"
+	"hongbao/internal/service"
+)
+
+const scrapeTimeout = 3 * time.Second
+
+func gauge(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc(metrics.Namespace+"_"+name, help, labels, nil)
+}
+
+var (
+	journalWins   = gauge("journal_wins", "Wins that are answered but not yet settled, over all nodes.")
+	journalAge    = gauge("journal_age_seconds", "Age of the oldest unsettled win.")
+	frozenPackets = gauge("frozen_packets", "Packets whose wins conflict, and which wait for the operator.")
+	held          = gauge("held", "1 while grabs, refunds and events are held after a restore.")
+	clockOffset   = gauge("clock_offset_seconds", "How far the database's clock is ahead of this machine's.")
+	storeUp       = gauge("store_up", "1 if the store answers this node.", "store")
+	breakerOpen   = gauge("breaker_open", "1 while calls to the store fail fast.", "store")
+)
+
+func (s *Server) metricsHandler(useCases *service.Service) http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(metrics.Collectors()...)
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), readings{s, useCases})
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+}
+
+// readings asks the stores at each scrape. What cannot be read is left out, rather than shown as 0.
+type readings struct {
+	server   *Server
+	useCases *service.Service
+}
+
+func (readings) Describe(chan<- *prometheus.Desc) {}
+
+func (r readings) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
+	defer cancel()
+	report := func(desc *prometheus.Desc, value float64, labels ...string) {
+		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
+	}
+	oneIf := map[bool]float64{true: 1}
+	report(held, oneIf[*r.useCases.Settings.Rules().Held])
+	report(clockOffset, r.server.clock.Offset().Seconds())
+	for name, err := range r.server.stores.check(ctx) {
+		report(storeUp, oneIf[err == nil], name)
+		report(breakerOpen, oneIf[r.server.stores[name].breaker.Open()], name)
+	}
+	if backlog, err := r.useCases.Backlog(ctx); err == nil {
+		report(journalWins, float64(backlog.Wins))
+		report(journalAge, backlog.Age.Seconds())
+		report(frozenPackets, float64(backlog.Frozen))
+	}
+}
