@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"hongbao/internal/app"
+	"hongbao/internal/packet"
 )
 
 type auditCommand struct{ app.Storage }
@@ -25,6 +26,11 @@ func audit(ctx context.Context, books *app.Books) error {
 		books := report.Currencies[currency]
 		fmt.Printf("%s: deposited %s, withdrawn %s, in wallets %s, in packets %s\n",
 			currency, books.Deposited, books.Withdrawn, books.InWallets, books.InPackets)
+		for _, funding := range []packet.Funding{packet.FromWallet, packet.External} {
+			if t := books.ByFunding[funding]; t != nil {
+				fmt.Printf("%s, %s funding: funded %s, claimed %s, refunded %s, outstanding %s\n", currency, funding, t.Funded, t.Claimed, t.Refunded, t.Outstanding)
+			}
+		}
 	}
 	if report.FindingCount == 0 {
 		fmt.Println("The books balance.")

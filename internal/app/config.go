@@ -11,6 +11,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"hongbao/internal/events"
 	"hongbao/internal/limit"
 	"hongbao/internal/money"
 	"hongbao/internal/settings"
@@ -26,6 +27,7 @@ type Storage struct {
 // Config is all that a server is started with.
 type Config struct {
 	Storage
+	Sinks
 	Listen           string        `default:"127.0.0.1:8888" help:"Address to serve on."`
 	APIKey           []string      `secret:"" placeholder:"KEY" help:"Server keys; any of them is accepted. Generated, unless there is a --database-url."`
 	TokenSecret      []string      `secret:"" placeholder:"SECRET" help:"HS256 secrets of user tokens; the first signs. Generated, unless there is a --database-url."`
@@ -55,6 +57,7 @@ type parsed struct {
 	zone       *time.Location
 	proxies    limit.Ranges
 	origins    []string
+	sinks      map[string]events.Sink
 }
 
 func (c Config) parse() (p parsed, err error) {
@@ -66,6 +69,9 @@ func (c Config) parse() (p parsed, err error) {
 	}
 	if p.proxies, err = limit.ParseRanges(trimmed(c.TrustedProxies)); err != nil {
 		return p, fmt.Errorf("--trusted-proxies: %w", err)
+	}
+	if p.sinks, err = c.openSinks(); err != nil {
+		return p, err
 	}
 	for _, origin := range trimmed(c.CORSOrigins) {
 		origin = strings.ToLower(strings.TrimSuffix(origin, "/"))

@@ -25,6 +25,8 @@ var (
 	frozenPackets = gauge("frozen_packets", "Packets whose wins conflict, and which wait for the operator.")
 	held          = gauge("held", "1 while grabs, refunds and events are held after a restore.")
 	clockOffset   = gauge("clock_offset_seconds", "How far the database's clock is ahead of this machine's.")
+	sinkBacklog   = gauge("sink_backlog", "Events that the sink has not accepted yet.", "sink")
+	sinkFailures  = gauge("sink_failures", "Failed deliveries to the sink since the last that worked.", "sink")
 	storeUp       = gauge("store_up", "1 if the store answers this node.", "store")
 	breakerOpen   = gauge("breaker_open", "1 while calls to the store fail fast.", "store")
 )
@@ -56,6 +58,11 @@ func (r readings) Collect(out chan<- prometheus.Metric) {
 	for name, err := range r.server.stores.check(ctx) {
 		report(storeUp, oneIf[err == nil], name)
 		report(breakerOpen, oneIf[r.server.stores[name].breaker.Open()], name)
+	}
+	sinks, _ := r.useCases.Sinks(ctx)
+	for _, sink := range sinks {
+		report(sinkBacklog, float64(sink.Backlog), sink.Name)
+		report(sinkFailures, float64(sink.Failures), sink.Name)
 	}
 	if backlog, err := r.useCases.Backlog(ctx); err == nil {
 		report(journalWins, float64(backlog.Wins))

@@ -60,7 +60,7 @@ func Hold(ctx context.Context, storage Storage) error {
 }
 
 func (b *Books) hold(ctx context.Context) error {
-	if err := b.setHeld(ctx, true); err != nil {
+	if err := cmp.Or(b.setHeld(ctx, true), b.Ledger.NewEra(ctx)); err != nil {
 		return err
 	}
 	for _, state := range []packet.State{packet.Scheduled, packet.Open} {

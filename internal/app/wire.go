@@ -58,6 +58,9 @@ func (s *Server) start(ctx context.Context, version string) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := s.startEvents(ctx, useCases); err != nil {
+		return err
+	}
 	metrics := s.metricsHandler(useCases)
 	if err := cmp.Or(
 		s.servePrivately(ctx, "--metrics-listen", s.config.MetricsListen, metrics),

@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
 	"reflect"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofiber/fiber/v3"
 
 	"hongbao/internal/money"
@@ -20,6 +22,7 @@ var pathParamPattern = regexp.MustCompile(`\{(\w+)\}`)
 func (s *Server) openAPI() ([]byte, error) {
 	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
 	schemas.RegisterTypeAlias(reflect.TypeFor[money.Total](), reflect.TypeFor[int64]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[jsontext.Value](), reflect.TypeFor[any]())
 	document := &huma.OpenAPI{
 		OpenAPI: "3.1.0",
 		Info: &huma.Info{
@@ -56,6 +59,9 @@ func (r route) operation(schemas huma.Registry) *huma.Operation {
 				Content:     content(problemType, reflect.TypeFor[Problem]()),
 			},
 		},
+	}
+	if r.alsoAnswers != "" {
+		maps.Copy(operation.Responses[strconv.Itoa(r.status)].Content, content(r.alsoAnswers, nil))
 	}
 	for _, match := range pathParamPattern.FindAllStringSubmatch(r.path, -1) {
 		operation.Parameters = append(operation.Parameters,

@@ -3,26 +3,31 @@ package httpapi
 import (
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"hongbao/internal/auth"
 	"hongbao/internal/packet"
+	"hongbao/internal/problem"
 	"hongbao/internal/service"
 	"hongbao/internal/split"
 )
 
 // Offer is what the requests for a packet and for a rain share.
 type Offer struct {
-	SenderID   string        `json:"sender_id" doc:"Who pays." example:"alice"`
-	Amount     int64         `json:"amount" minimum:"1" maximum:"9007199254740991" doc:"The total, in minor units." example:"8800"`
-	Currency   string        `json:"currency,omitzero" doc:"CNY by default." example:"CNY"`
-	Count      int           `json:"count" minimum:"1" maximum:"10000000" doc:"Shares." example:"8"`
-	Split      *split.Method `json:"split,omitzero" enum:"double_mean,line_cut,equal,under_mean,wild,wechat" doc:"double_mean by default."`
-	MinAmount  *int64        `json:"min_amount,omitzero" minimum:"1" doc:"The smallest share; 1 by default."`
-	MaxAmount  *int64        `json:"max_amount,omitzero" minimum:"1" doc:"The largest share."`
-	Message    string        `json:"message,omitzero" maxLength:"200" example:"恭喜发财"`
-	OpensAt    time.Time     `json:"opens_at,omitzero" doc:"No grab before it; now by default."`
-	Recipients []string      `json:"recipients,omitzero" minItems:"1" maxItems:"10000" nullable:"false" doc:"Only these users may grab; anyone by default."`
-	ServerOnly bool          `json:"server_only,omitzero" doc:"No user tokens: your server decides who may grab."`
-	Campaign   string        `json:"campaign,omitzero" maxLength:"100" doc:"A label for lists and statements."`
+	SenderID   string          `json:"sender_id" doc:"Who pays." example:"alice"`
+	Amount     int64           `json:"amount" minimum:"1" maximum:"9007199254740991" doc:"The total, in minor units." example:"8800"`
+	Currency   string          `json:"currency,omitzero" doc:"CNY by default." example:"CNY"`
+	Count      int             `json:"count" minimum:"1" maximum:"10000000" doc:"Shares." example:"8"`
+	Split      *split.Method   `json:"split,omitzero" enum:"double_mean,line_cut,equal,under_mean,wild,wechat" doc:"double_mean by default."`
+	MinAmount  *int64          `json:"min_amount,omitzero" minimum:"1" doc:"The smallest share; 1 by default."`
+	MaxAmount  *int64          `json:"max_amount,omitzero" minimum:"1" doc:"The largest share."`
+	Message    string          `json:"message,omitzero" maxLength:"200" example:"恭喜发财"`
+	OpensAt    time.Time       `json:"opens_at,omitzero" doc:"No grab before it; now by default."`
+	Recipients []string        `json:"recipients,omitzero" minItems:"1" maxItems:"10000" nullable:"false" doc:"Only these users may grab; anyone by default."`
+	ServerOnly bool            `json:"server_only,omitzero" doc:"No user tokens: your server decides who may grab."`
+	Campaign   string          `json:"campaign,omitzero" maxLength:"100" doc:"A label for lists and statements."`
+	Funding    *packet.Funding `json:"funding,omitzero" enum:"wallet,external" doc:"wallet by default. With external no wallet moves: you took the money, and you pay out from events."`
+	Metadata   jsontext.Value  `json:"metadata,omitzero" doc:"Up to 2 KB of your own JSON, echoed in events."`
 }
 
 // SendRequest asks for a packet.
@@ -32,36 +37,45 @@ type SendRequest struct {
 	Passphrase *string `json:"passphrase,omitzero" maxLength:"100" doc:"Needed to grab, and never shown again. Surrounding spaces and full or half width do not matter."`
 }
 
-func (in *Offer) order() packet.Order {
+func (in *Offer) order() (packet.Order, error) {
 	order := packet.DefaultOrder()
 	order.SenderID, order.Amount, order.Currency, order.Count = in.SenderID, in.Amount, in.Currency, in.Count
 	order.MaxAmount, order.Message, order.OpensAt, order.Recipients = in.MaxAmount, in.Message, in.OpensAt, in.Recipients
 	orDefault(&order.Split, in.Split)
 	orDefault(&order.MinAmount, in.MinAmount)
 	order.ServerOnly, order.Campaign = in.ServerOnly, in.Campaign
-	return order
+	if order.External = in.Funding != nil && *in.Funding == packet.External; in.Funding != nil && !order.External && *in.Funding != packet.FromWallet {
+		return order, problem.Invalid("funding", "must be wallet or external")
+	}
+	if len(in.Metadata) > 0 && in.Metadata.Kind() != 'n' {
+		order.Metadata = in.Metadata
+		return order, order.Metadata.Format() // without spaces and needless escapes; numbers stay as they are
+	}
+	return order, nil
 }
 
 // Packet is a packet or a rain, and where it stands. Unclaimed shares are never shown.
 type Packet struct {
-	ID            packet.ID    `json:"id"`
-	Kind          packet.Kind  `json:"kind" enum:"packet,rain"`
-	State         packet.State `json:"state" enum:"scheduled,open,paused,finished,expired,cancelled,frozen"`
-	SenderID      string       `json:"sender_id" example:"alice"`
-	Amount        int64        `json:"amount" example:"8800"`
-	Currency      string       `json:"currency" example:"CNY"`
-	Count         int          `json:"count" example:"8"`
-	Split         split.Method `json:"split" example:"double_mean"`
-	MinAmount     int64        `json:"min_amount" example:"1"`
-	MaxAmount     int64        `json:"max_amount,omitzero"`
-	Message       string       `json:"message" example:"恭喜发财"`
-	Recipients    []string     `json:"recipients,omitzero" nullable:"false" doc:"Not shown to user tokens, nor in lists."`
-	ServerOnly    bool         `json:"server_only"`
-	HasPassphrase bool         `json:"has_passphrase"`
-	Campaign      string       `json:"campaign,omitzero"`
-	CreatedAt     time.Time    `json:"created_at"`
-	OpensAt       time.Time    `json:"opens_at"`
-	ExpiresAt     time.Time    `json:"expires_at"`
+	ID            packet.ID      `json:"id"`
+	Kind          packet.Kind    `json:"kind" enum:"packet,rain"`
+	State         packet.State   `json:"state" enum:"scheduled,open,paused,finished,expired,cancelled,frozen"`
+	SenderID      string         `json:"sender_id" example:"alice"`
+	Amount        int64          `json:"amount" example:"8800"`
+	Currency      string         `json:"currency" example:"CNY"`
+	Count         int            `json:"count" example:"8"`
+	Split         split.Method   `json:"split" example:"double_mean"`
+	MinAmount     int64          `json:"min_amount" example:"1"`
+	MaxAmount     int64          `json:"max_amount,omitzero"`
+	Message       string         `json:"message" example:"恭喜发财"`
+	Recipients    []string       `json:"recipients,omitzero" nullable:"false" doc:"Not shown to user tokens, nor in lists."`
+	ServerOnly    bool           `json:"server_only"`
+	HasPassphrase bool           `json:"has_passphrase"`
+	Campaign      string         `json:"campaign,omitzero"`
+	Funding       packet.Funding `json:"funding" enum:"wallet,external"`
+	Metadata      jsontext.Value `json:"metadata,omitzero" doc:"Not shown to user tokens."`
+	CreatedAt     time.Time      `json:"created_at"`
+	OpensAt       time.Time      `json:"opens_at"`
+	ExpiresAt     time.Time      `json:"expires_at"`
 
 	ClaimedCount   int   `json:"claimed_count" example:"3"`
 	ClaimedAmount  int64 `json:"claimed_amount" example:"3120"`
@@ -97,14 +111,16 @@ func viewPacket(s packet.Status, settling bool, caller auth.Caller, now time.Tim
 		Split: s.Split, MinAmount: s.MinAmount, MaxAmount: s.MaxAmount, Message: s.Message,
 		CreatedAt: shown(s.CreatedAt()), OpensAt: shown(s.OpensAt), ExpiresAt: shown(s.ExpiresAt),
 		ClaimedCount: s.ClaimedCount, ClaimedAmount: s.ClaimedAmount, RemainingCount: s.Count - s.ClaimedCount, RefundedAmount: s.RefundedAmount,
-		Kind: s.Kind(), ServerOnly: s.ServerOnly, HasPassphrase: s.HasPassphrase(), Campaign: s.Campaign, Settling: settling,
+		Kind: s.Kind(), Funding: s.Funding, ServerOnly: s.ServerOnly, HasPassphrase: s.HasPassphrase(), Campaign: s.Campaign, Settling: settling,
 		Duration: s.Rain.Seconds, Drops: s.Rain.Drops, WinChance: s.Rain.WinChance, MaxWinsPerUser: s.Rain.MaxWins,
 	}
 	if s.Kind() == packet.RainKind {
 		view.ServerTime = shown(now)
 	}
 	if caller.Server {
-		view.Recipients = s.Recipients
+		if view.Recipients = s.Recipients; s.Metadata != "" {
+			view.Metadata = jsontext.Value(s.Metadata)
+		}
 	}
 	if s.State == packet.Finished {
 		view.FinishedAt = shown(time.UnixMicro(s.LastClaimAtUs))

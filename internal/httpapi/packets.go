@@ -78,7 +78,10 @@ func (c call) viewer(named string) (string, error) {
 }
 
 func (s *Server) sendPacket(ctx context.Context, c call, in *SendRequest) (Packet, error) {
-	order := in.order()
+	order, err := in.order()
+	if err != nil {
+		return Packet{}, err
+	}
 	order.Passphrase = in.Passphrase
 	orDefault(&order.ExpiresIn, in.ExpiresIn)
 	return s.send(ctx, c, order)

@@ -78,10 +78,14 @@ func newPage[Row, Item any](rows []Row, limit int, settling bool, view func(Row)
 		page.Items[i] = view(rows[i])
 	}
 	if len(rows) > limit {
-		raw, _ := binary.Append(nil, binary.BigEndian, after(rows[limit-1])) // a value of fixed size
-		page.NextCursor = new(base64.RawURLEncoding.EncodeToString(raw))
+		page.NextCursor = new(encodeCursor(after(rows[limit-1])))
 	}
 	return page
+}
+
+func encodeCursor(start any) string {
+	raw, _ := binary.Append(nil, binary.BigEndian, start) // a value of fixed size
+	return base64.RawURLEncoding.EncodeToString(raw)
 }
 
 // shown is a time as the API writes it: UTC, to the millisecond.

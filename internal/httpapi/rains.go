@@ -67,7 +67,10 @@ func (s *Server) rainRoutes() []route {
 }
 
 func (s *Server) createRain(ctx context.Context, c call, in *RainRequest) (Packet, error) {
-	order := in.order()
+	order, err := in.order()
+	if err != nil {
+		return Packet{}, err
+	}
 	order.Rain = &packet.Rain{Seconds: in.Duration, Drops: in.Drops, WinChance: in.WinChance, MaxWins: 1}
 	orDefault(&order.Rain.MaxWins, in.MaxWinsPerUser)
 	return s.send(ctx, c, order)

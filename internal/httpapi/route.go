@@ -39,6 +39,7 @@ type route struct {
 	status       int
 	params       []*huma.Param // besides those in the path
 
+	alsoAnswers  string // a second media type
 	mediaType    string // of the answer, if it is not JSON
 	body, answer reflect.Type
 	serve        func(call) error

@@ -84,7 +84,8 @@ func New(config Config) *Server {
 }
 
 func (s *Server) routes() []route {
-	return slices.Concat(s.grabRoutes(), s.packetRoutes(), s.rainRoutes(), s.walletRoutes(), s.tokenRoutes(), s.settingsRoutes(), s.nodeRoutes())
+	return slices.Concat(s.grabRoutes(), s.packetRoutes(), s.lookupRoutes(), s.rainRoutes(), s.walletRoutes(), s.userRoutes(),
+		s.statementRoutes(), s.eventRoutes(), s.tokenRoutes(), s.settingsRoutes(), s.nodeRoutes())
 }
 
 func (s *Server) limitBody(header *fasthttp.RequestHeader) (limits fasthttp.RequestConfig) {

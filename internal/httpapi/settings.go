@@ -41,7 +41,7 @@ func (s *Server) getSettings(ctx context.Context, _ call, _ *none) (settings.Set
 }
 
 func (s *Server) putSettings(ctx context.Context, c call, in *settings.Settings) (settings.Settings, error) {
-	return s.Service.Settings.Change(ctx, "API key from "+s.clientAddress(c).String(), *in)
+	return s.Service.Settings.Change(ctx, s.actor(c), *in)
 }
 
 func (s *Server) listChanges(ctx context.Context, c call, _ *none) (page Page[Change], err error) {
@@ -55,3 +55,6 @@ func (s *Server) listChanges(ctx context.Context, c call, _ *none) (page Page[Ch
 		return Change{Actor: a.Actor, Action: a.Name, Detail: a.Detail, CreatedAt: shown(a.No.Time())}
 	}, func(a ledger.Action) any { return a.No }), err
 }
+
+// actor names the caller in the log of changes.
+func (s *Server) actor(c call) string { return "API key from " + s.clientAddress(c).String() }

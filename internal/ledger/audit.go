@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"hongbao/internal/money"
+	"hongbao/internal/packet"
 	"hongbao/internal/sqldb"
 )
 
@@ -24,6 +25,8 @@ type Report struct {
 type Books struct {
 	Deposited, Withdrawn money.Total
 	InWallets, InPackets money.Total
+	// ByFunding adds up the packets. External ones are in none of the totals above.
+	ByFunding map[packet.Funding]*Totals
 }
 
 func (r *Report) find(format string, args ...any) {
@@ -34,7 +37,7 @@ func (r *Report) find(format string, args ...any) {
 
 func (r *Report) books(currency string) *Books {
 	if r.Currencies[currency] == nil {
-		r.Currencies[currency] = &Books{}
+		r.Currencies[currency] = &Books{ByFunding: map[packet.Funding]*Totals{}}
 	}
 	return r.Currencies[currency]
 }

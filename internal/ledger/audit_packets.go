@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"database/sql"
 	"math"
 
@@ -131,10 +132,16 @@ func (r *Report) checkPacket(c *recount) {
 		"it is %s with amount %d, claimed %d and refunded %d, which leaves %d", c.State, c.Amount, c.ClaimedAmount, c.RefundedAmount, c.Outstanding())
 	expect(c.State.Live() != c.DueAt.IsZero(), "it is %s, which does not fit its due_at", c.State)
 	expect(c.State != packet.Frozen, "it is frozen: answered wins conflict, and its money is held")
+	books := r.books(c.Currency)
 	if c.Funding == packet.FromWallet {
 		expect(c.sent == money.Of(c.Amount), "its amount is %d, but the sender paid %s", c.Amount, c.sent)
 		expect(c.refunded == money.Of(c.RefundedAmount), "it shows %d refunded, but the sender got %s", c.RefundedAmount, c.refunded)
-		books := r.books(c.Currency)
 		books.InPackets = books.InPackets.Add(c.Outstanding())
+	} else {
+		expect(c.sent == money.Total{} && c.refunded == money.Total{}, "it is funded externally, but has entries in a wallet")
 	}
+	t := cmp.Or(books.ByFunding[c.Funding], &Totals{})
+	t.Funded, t.Claimed = t.Funded.Add(c.Amount), t.Claimed.Plus(c.claimed)
+	t.Refunded, t.Outstanding = t.Refunded.Add(c.RefundedAmount), t.Outstanding.Add(c.Outstanding())
+	books.ByFunding[c.Funding] = t
 }

@@ -39,10 +39,21 @@ func (l *Ledger) ClaimsOf(ctx context.Context, no packet.No, users []string) (cl
 
 // ClaimsOn finds one user's claims on packets, in slot order.
 func (l *Ledger) ClaimsOn(ctx context.Context, user string, nos []packet.No) (map[packet.No][]packet.Win, error) {
+	return l.claimsByPacket(ctx, byPrimaryKey, "user_id = ? AND packet_no IN "+sqldb.Numbers(nos), user)
+}
+
+// AllClaims reads every claim of some small packets, in slot order.
+func (l *Ledger) AllClaims(ctx context.Context, nos []packet.No) (map[packet.No][]packet.Win, error) {
+	if len(nos) == 0 {
+		return map[packet.No][]packet.Win{}, nil
+	}
+	return l.claimsByPacket(ctx, claimsBySlot, "packet_no IN "+sqldb.Numbers(nos))
+}
+
+func (l *Ledger) claimsByPacket(ctx context.Context, index, where string, args ...any) (map[packet.No][]packet.Win, error) {
 	claims := map[packet.No][]packet.Win{}
-	query := "SELECT user_id, ticket, slot, amount, claimed_at, packet_no FROM hb_claims" + l.db.Using(byPrimaryKey) +
-		" WHERE user_id = ? AND packet_no IN " + sqldb.Numbers(nos)
-	err := l.db.Read(ctx).Each(query, []any{user}, func(rows *sql.Rows) error {
+	query := "SELECT user_id, ticket, slot, amount, claimed_at, packet_no FROM hb_claims" + l.db.Using(index) + " WHERE " + where
+	err := l.db.Read(ctx).Each(query, args, func(rows *sql.Rows) error {
 		var no packet.No
 		var claim packet.Win
 		err := rows.Scan(append(claimFields(&claim), &no)...)

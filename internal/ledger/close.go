@@ -36,7 +36,7 @@ func (l *Ledger) Refund(ctx context.Context, nos []packet.No) (statuses []packet
 		var closed []packet.Status
 		for i := range statuses {
 			if status := &statuses[i]; status.State.Live() {
-				status.Close()
+				status.Close(l.now())
 				closed = append(closed, *status)
 			}
 		}
@@ -48,7 +48,11 @@ func (l *Ledger) Refund(ctx context.Context, nos []packet.No) (statuses []packet
 func (l *Ledger) payRefunds(tx sqldb.Session, closed []packet.Status) error {
 	var credits []walletAmount
 	var entries []Entry
+	var events []packet.Event
 	for _, status := range closed {
+		if status.RefundedAmount > 0 {
+			events = append(events, packetEvent(packet.PacketRefunded, status.No, status.RefundedAmount, status.ClosedAt))
+		}
 		if status.Funding == packet.FromWallet && status.RefundedAmount > 0 {
 			wallet := Wallet{status.SenderID, status.Currency}
 			credits = append(credits, walletAmount{wallet, money.Of(status.RefundedAmount)})
@@ -61,6 +65,9 @@ func (l *Ledger) payRefunds(tx sqldb.Session, closed []packet.Status) error {
 	if err := insertEntries(tx, entries); err != nil {
 		return err
 	}
+	if err := l.publish(tx, events); err != nil {
+		return err
+	}
 	return writeProgress(tx, closed)
 }
 
@@ -70,8 +77,12 @@ func (l *Ledger) Freeze(ctx context.Context, no packet.No) (statuses []packet.St
 		if statuses, err = lockStatuses(tx, []packet.No{no}, tx.ForUpdate); err != nil {
 			return err
 		}
-		for i := range statuses {
-			statuses[i].State, statuses[i].DueAt = packet.Frozen, time.Time{}
+		if len(statuses) == 0 || statuses[0].State == packet.Frozen {
+			return nil
+		}
+		statuses[0].State, statuses[0].DueAt = packet.Frozen, time.Time{}
+		if err := l.publish(tx, []packet.Event{packetEvent(packet.PacketFrozen, no, 0, l.now())}); err != nil {
+			return err
 		}
 		return writeProgress(tx, statuses)
 	})

@@ -90,8 +90,8 @@ func (l *Ledger) History(ctx context.Context, wallet Wallet, before Place, limit
 			n.Type = Claim
 			return []any{&n.Place.AtUs, &n.Place.No, &n.Place.Slot, &n.Amount, &n.PacketID}
 		},
-		"SELECT c.claimed_at, c.packet_no, c.slot, c.amount, p.id FROM hb_claims c"+read.ThenJoin+
-			"hb_packets p ON p.packet_no = c.packet_no WHERE "+older+" AND c.user_id = ? AND p.currency = ? AND p.funding = 'wallet'"+newestClaimsFirst,
+		"SELECT c.claimed_at, c.packet_no, c.slot, c.amount, p.id"+claimsWithPackets(read.Dialect)+
+			" WHERE "+older+" AND c.user_id = ? AND p.currency = ? AND p.funding = 'wallet'"+newestClaimsFirst,
 		append(args, wallet.UserID, wallet.Currency, limit)...)
 	lines := slices.Concat(entries, claims)
 	slices.SortFunc(lines, func(a, b Line) int { return b.Place.compare(a.Place) })

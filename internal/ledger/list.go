@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"strings"
+	"time"
 
 	"hongbao/internal/packet"
 )
@@ -13,16 +14,19 @@ type Filter struct {
 	Kind     packet.Kind
 	SenderID string
 	Campaign string
+	Currency string
 	State    packet.State
+	From, To time.Time // when they were sent
+	// OldestFirst reverses a list.
+	OldestFirst bool
 }
 
-// List reads up to limit packets that are older than a number, newest first, without their recipients.
-func (l *Ledger) List(ctx context.Context, f Filter, before packet.No, limit int) ([]packet.Status, error) {
-	var where []string
-	var args []any
-	require := func(condition string, arg any) { where, args = append(where, condition), append(args, arg) }
+// conditions turns a filter into SQL, and picks the table and index to start from.
+func (l *Ledger) conditions(f Filter) (where string, args []any, lead, index string) {
+	parts := []string{"1 = 1"}
+	require := func(condition string, arg any) { parts, args = append(parts, condition), append(args, arg) }
 	// The last filter that applies is the narrowest, and its index leads.
-	lead, index := "p", byPrimaryKey
+	lead, index = "p", byPrimaryKey
 	if f.Kind != "" {
 		require("p.kind = ?", string(f.Kind))
 		index = "hb_packets_by_kind"
@@ -47,19 +51,39 @@ func (l *Ledger) List(ctx context.Context, f Filter, before packet.No, limit int
 		require("p.campaign <> '' AND p.campaign = ?", f.Campaign) // the first half selects the partial index
 		lead, index = "p", "hb_packets_by_campaign"
 	}
-	require(lead+".packet_no < ?", int64(before))
-	query := selectStatusBy(l.db.Dialect, "message, metadata, ''", lead, index)
-	return readStatuses(l.db.Read(ctx), query+" WHERE "+strings.Join(where, " AND ")+" ORDER BY "+lead+".packet_no DESC LIMIT ?", append(args, limit)...)
+	if f.Currency != "" {
+		require("p.currency = ?", f.Currency)
+	}
+	if !f.From.IsZero() {
+		require(lead+".packet_no >= ?", int64(packet.FirstNo(f.From)))
+		require(lead+".packet_no < ?", int64(packet.FirstNo(f.To)))
+	}
+	return strings.Join(parts, " AND "), args, lead, index
+}
+
+// List reads up to limit packets that come after a number, newest first, without their recipients.
+func (l *Ledger) List(ctx context.Context, f Filter, after packet.No, limit int) ([]packet.Status, error) {
+	where, args, lead, index := l.conditions(f)
+	order := " AND #.packet_no < ? ORDER BY #.packet_no DESC LIMIT ?"
+	if f.OldestFirst {
+		order = " AND #.packet_no > ? ORDER BY #.packet_no LIMIT ?"
+	}
+	query := selectStatusBy(l.db.Dialect, noRecipients, lead, index) + " WHERE " + where + strings.ReplaceAll(order, "#", lead)
+	return readStatuses(l.db.Read(ctx), query, append(args, int64(after), limit)...)
 }
 
 // EachPage visits all the packets that List finds, in pages that are never empty.
 func (l *Ledger) EachPage(ctx context.Context, f Filter, size int, visit func([]packet.Status) error) error {
-	for before := packet.No(math.MaxInt64); ; {
-		page, err := l.List(ctx, f, before, size)
+	after := packet.No(math.MaxInt64)
+	if f.OldestFirst {
+		after = 0
+	}
+	for {
+		page, err := l.List(ctx, f, after, size)
 		if err != nil || len(page) == 0 {
 			return err
 		}
-		before = page[len(page)-1].No
+		after = page[len(page)-1].No
 		if err := visit(page); err != nil {
 			return err
 		}

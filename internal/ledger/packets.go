@@ -14,28 +14,37 @@ const (
 	coreColumns = "id, sender_id, currency, funding, amount, share_count, split, min_amount, max_amount, " +
 		"opens_at, expires_at, server_only, secret, passphrase, campaign, duration, drops, win_chance, max_wins"
 	textColumns     = "message, metadata, recipients"
+	noRecipients    = "message, metadata, ''"
 	noTexts         = "'', '', ''"
 	progressColumns = "state, claimed_count, claimed_amount, refunded_amount, slot_mark, last_claim_at, " +
-		"luckiest_slot, luckiest_user, luckiest_amount, due_at"
+		"luckiest_slot, luckiest_user, luckiest_amount, due_at, closed_at"
 )
 
 func selectStatus(d *sqldb.Dialect, texts string) string {
 	return selectStatusBy(d, texts, "p", byPrimaryKey)
 }
 
-// selectStatusBy starts from an index of the packets, "p", or of their progress, "g".
 func selectStatusBy(d *sqldb.Dialect, texts, lead, index string) string {
+	return "SELECT p.packet_no, " + progressColumns + ", " + coreColumns + ", " + texts + statusTables(d, lead, index)
+}
+
+// statusTables starts from an index of the packets, "p", or of their progress, "g".
+func statusTables(d *sqldb.Dialect, lead, index string) string {
 	first, second := "hb_packets p", "hb_progress g"
 	if lead == "g" {
 		first, second = second, first
 	}
-	return "SELECT p.packet_no, " + progressColumns + ", " + coreColumns + ", " + texts +
-		" FROM " + first + d.Using(index) + d.ThenJoin + second + d.Using(byPrimaryKey) + " ON g.packet_no = p.packet_no"
+	return " FROM " + first + d.Using(index) + d.ThenJoin + second + d.Using(byPrimaryKey) + " ON g.packet_no = p.packet_no"
 }
 
 // Statuses reads packets. Those that do not exist are left out.
 func (l *Ledger) Statuses(ctx context.Context, nos []packet.No) ([]packet.Status, error) {
 	return readStatuses(l.db.Read(ctx), selectStatus(l.db.Dialect, textColumns)+" WHERE p.packet_no IN "+sqldb.Numbers(nos))
+}
+
+// Outlines is Statuses without the recipients, which may be a megabyte for each.
+func (l *Ledger) Outlines(ctx context.Context, nos []packet.No) ([]packet.Status, error) {
+	return readStatuses(l.db.Read(ctx), selectStatus(l.db.Dialect, noRecipients)+" WHERE p.packet_no IN "+sqldb.Numbers(nos))
 }
 
 // Progresses reads only the part of packets that changes.
@@ -76,12 +85,12 @@ func readStatuses(s sqldb.Session, query string, args ...any) (statuses []packet
 
 // scanProgress reads a row that starts with packet_no and progressColumns.
 func scanProgress(rows *sql.Rows, no *packet.No, rest ...any) (g packet.Progress, err error) {
-	var dueAt int64
+	var dueAt, closedAt int64
 	err = rows.Scan(append([]any{
 		no, &g.State, &g.ClaimedCount, &g.ClaimedAmount, &g.RefundedAmount, &g.SlotMark, &g.LastClaimAtUs,
-		&g.Luckiest.Slot, &g.Luckiest.User, &g.Luckiest.Amount, &dueAt,
+		&g.Luckiest.Slot, &g.Luckiest.User, &g.Luckiest.Amount, &dueAt, &closedAt,
 	}, rest...)...)
-	g.DueAt = timeOf(dueAt)
+	g.DueAt, g.ClosedAt = timeOf(dueAt), timeOf(closedAt)
 	return g, err
 }
 
@@ -109,6 +118,6 @@ func writeProgress(tx sqldb.Session, statuses []packet.Status) error {
 	return sqldb.Insert(tx, "hb_progress (packet_no, "+progressColumns+")", tx.Overwrite("packet_no", progressColumns), statuses,
 		func(args []any, s *packet.Status) []any {
 			return append(args, int64(s.No), string(s.State), s.ClaimedCount, s.ClaimedAmount, s.RefundedAmount, s.SlotMark,
-				s.LastClaimAtUs, s.Luckiest.Slot, s.Luckiest.User, s.Luckiest.Amount, microseconds(s.DueAt))
+				s.LastClaimAtUs, s.Luckiest.Slot, s.Luckiest.User, s.Luckiest.Amount, microseconds(s.DueAt), microseconds(s.ClosedAt))
 		})
 }

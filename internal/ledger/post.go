@@ -78,7 +78,7 @@ func (l *Ledger) Post(ctx context.Context, moves []*Move) error {
 		if err := setBalances(tx, changed); err != nil {
 			return err
 		}
-		return recordMoves(tx, accepted)
+		return l.recordMoves(tx, accepted)
 	})
 }
 
@@ -119,14 +119,18 @@ func readRequests(tx sqldb.Session, moves []*Move) (map[Digest]request, error) {
 	})
 }
 
-func recordMoves(tx sqldb.Session, moves []*Move) error {
+func (l *Ledger) recordMoves(tx sqldb.Session, moves []*Move) error {
 	var entries []Entry
 	var sends []*Move
+	var events []packet.Event
 	var packets []packet.Status
 	for _, move := range moves {
-		entries = append(entries, move.Entry)
+		if move.Amount != 0 {
+			entries = append(entries, move.Entry)
+		}
 		if move.Packet != nil {
 			sends, packets = append(sends, move), append(packets, move.Packet.Fresh())
+			events = append(events, packetEvent(packet.PacketCreated, move.No, move.Packet.Amount, move.No.Time()))
 		}
 	}
 	if err := insertEntries(tx, entries); err != nil {
@@ -136,6 +140,9 @@ func recordMoves(tx sqldb.Session, moves []*Move) error {
 		return err
 	}
 	if err := insertShares(tx, sends); err != nil {
+		return err
+	}
+	if err := l.publish(tx, events); err != nil {
 		return err
 	}
 	return sqldb.Insert(tx, "hb_requests (key_digest, request_digest, result_no, balance, carry)", "", moves,

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"hongbao/internal/money"
 	"hongbao/internal/packet"
@@ -19,7 +20,7 @@ var ErrConflict = errors.New("conflicting wins")
 
 type claim struct {
 	*packet.Win
-	of *packet.Packet
+	of *packet.Status
 }
 
 // Settle records the wins that are new and pays them, in one transaction, and returns the packets
@@ -43,7 +44,7 @@ func (l *Ledger) Settle(ctx context.Context, wins map[packet.No][]packet.Win) (s
 				return err
 			}
 		}
-		if err := payClaims(tx, claims); err != nil {
+		if err := l.payClaims(tx, claims); err != nil {
 			return err
 		}
 		return writeProgress(tx, settled)
@@ -83,13 +84,24 @@ func appendNewClaims(claims []claim, tx sqldb.Session, status *packet.Status, wi
 			return nil, fmt.Errorf("%w: the packet has no money for slot %d", ErrConflict, win.Slot)
 		default:
 			status.Record(*win)
-			claims = append(claims, claim{win, status.Packet})
+			claims = append(claims, claim{win, status})
 		}
 	}
 	return claims, nil
 }
 
-func payClaims(tx sqldb.Session, claims []claim) error {
+// payClaims takes claims that are grouped by packet, and already recorded in their packets' statuses.
+func (l *Ledger) payClaims(tx sqldb.Session, claims []claim) error {
+	events := make([]packet.Event, 0, len(claims)+1)
+	for i, c := range claims {
+		events = append(events, packet.Event{Type: packet.ClaimCreated, No: c.of.No, Win: *c.Win})
+		if c.of.State == packet.Finished && (i+1 == len(claims) || claims[i+1].of != c.of) {
+			events = append(events, packetEvent(packet.PacketFinished, c.of.No, 0, time.UnixMicro(c.of.LastClaimAtUs)))
+		}
+	}
+	if err := l.publish(tx, events); err != nil {
+		return err
+	}
 	// In key order, each page of the tables is visited once.
 	slices.SortFunc(claims, func(a, b claim) int { return strings.Compare(a.User, b.User) })
 	err := sqldb.Insert(tx, "hb_claims (user_id, packet_no, ticket, slot, amount, claimed_at)", "", claims,

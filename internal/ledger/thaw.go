@@ -41,9 +41,9 @@ func (l *Ledger) Thaw(ctx context.Context, actor string, no packet.No, wins []pa
 		}
 		claims := make([]claim, len(d.Payable))
 		for i := range claims {
-			claims[i] = claim{&d.Payable[i], d.Packet}
+			claims[i] = claim{&d.Payable[i], &d.Status}
 		}
-		if err := payClaims(tx, claims); err != nil {
+		if err := l.payClaims(tx, claims); err != nil {
 			return err
 		}
 		refundedBefore := d.RefundedAmount > 0
@@ -53,6 +53,7 @@ func (l *Ledger) Thaw(ctx context.Context, actor string, no packet.No, wins []pa
 		if d.RefundedAmount += d.Outstanding(); refundedBefore {
 			err = writeProgress(tx, []packet.Status{d.Status})
 		} else {
+			d.ClosedAt = l.now()
 			err = l.payRefunds(tx, []packet.Status{d.Status})
 		}
 		return cmp.Or(err, l.logAction(tx, Action{Actor: actor, Name: "settle frozen packet",

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"hongbao/internal/money"
 	"hongbao/internal/problem"
 	"hongbao/internal/split"
@@ -19,6 +21,7 @@ const (
 	MaxRecipients        = 10_000
 	MaxMessageCharacters = 200
 	MaxLifeSeconds       = 30 * 24 * 3600
+	MaxMetadataBytes     = 2048
 	MaxLead              = 366 * 24 * time.Hour
 
 	defaultLifeSeconds = 24 * 3600
@@ -28,21 +31,23 @@ const (
 // Order is a request to send a packet, with every default filled in.
 // Its JSON is what an idempotency key is held against, so field names must stay as they are.
 type Order struct {
-	SenderID   string       `json:"sender_id"`
-	Currency   string       `json:"currency"`
-	Amount     int64        `json:"amount"`
-	Count      int          `json:"count"`
-	Split      split.Method `json:"split"`
-	MinAmount  int64        `json:"min_amount"`
-	MaxAmount  *int64       `json:"max_amount,omitzero"`
-	Message    string       `json:"message,omitzero"`
-	OpensAt    time.Time    `json:"opens_at,omitzero"` // zero: at once
-	ExpiresIn  int          `json:"expires_in,omitzero"`
-	Recipients []string     `json:"recipients,omitzero"`
-	ServerOnly bool         `json:"server_only,omitzero"`
-	Passphrase *string      `json:"passphrase,omitzero"`
-	Campaign   string       `json:"campaign,omitzero"`
-	Rain       *Rain        `json:"rain,omitzero"`
+	SenderID   string         `json:"sender_id"`
+	Currency   string         `json:"currency"`
+	Amount     int64          `json:"amount"`
+	Count      int            `json:"count"`
+	Split      split.Method   `json:"split"`
+	MinAmount  int64          `json:"min_amount"`
+	MaxAmount  *int64         `json:"max_amount,omitzero"`
+	Message    string         `json:"message,omitzero"`
+	OpensAt    time.Time      `json:"opens_at,omitzero"` // zero: at once
+	ExpiresIn  int            `json:"expires_in,omitzero"`
+	Recipients []string       `json:"recipients,omitzero"`
+	ServerOnly bool           `json:"server_only,omitzero"`
+	Passphrase *string        `json:"passphrase,omitzero"`
+	Campaign   string         `json:"campaign,omitzero"`
+	External   bool           `json:"external,omitzero"`
+	Metadata   jsontext.Value `json:"metadata,omitzero"` // compact
+	Rain       *Rain          `json:"rain,omitzero"`
 }
 
 // DefaultOrder has the value of each field that a request may leave out.
@@ -81,7 +86,10 @@ func (o Order) Validate() error {
 }
 
 func (o Order) validateOptions() error {
-	var maxAmount, passphrase, rain error
+	var maxAmount, passphrase, rain, metadata error
+	if len(o.Metadata) > MaxMetadataBytes {
+		metadata = problem.Invalid("metadata", "has %d bytes; the limit is %d", len(o.Metadata), MaxMetadataBytes)
+	}
 	if o.MaxAmount != nil {
 		maxAmount = money.CheckAmount("max_amount", *o.MaxAmount)
 	}
@@ -91,7 +99,7 @@ func (o Order) validateOptions() error {
 	if o.Rain != nil {
 		rain = o.Rain.validate()
 	}
-	return cmp.Or(maxAmount, passphrase, rain)
+	return cmp.Or(maxAmount, passphrase, rain, metadata)
 }
 
 // Kind says whether the order is for a packet or a rain.
@@ -123,6 +131,10 @@ func (o Order) Packet(no No) (*Packet, error) {
 		Amount: o.Amount, Count: o.Count, Split: o.Split, MinAmount: o.MinAmount, MaxAmount: o.Spec().Max,
 		Message: o.Message, OpensAt: opensAt, ExpiresAt: expiresAt, Secret: secret,
 		Recipients: slices.Compact(slices.Sorted(slices.Values(o.Recipients))), ServerOnly: o.ServerOnly, Campaign: o.Campaign,
+		Metadata: string(o.Metadata),
+	}
+	if o.External {
+		p.Funding = External
 	}
 	if o.Passphrase != nil {
 		p.Passphrase = p.digestPassphrase(*o.Passphrase)

@@ -31,6 +31,7 @@ type Progress struct {
 	SlotMark       int // no slot from here up has a claim
 	LastClaimAtUs  int64
 	Luckiest       Win       // only Slot, User and Amount
+	ClosedAt       time.Time // when the rest was refunded
 	DueAt          time.Time // when to close it; a cancel moves this forward; zero once it is not live
 }
 
@@ -55,8 +56,8 @@ func (s *Status) Record(win Win) {
 }
 
 // Close ends a live packet and sets aside what nobody claimed.
-func (s *Status) Close() {
-	s.State, s.DueAt = s.Ending(), time.Time{}
+func (s *Status) Close(now time.Time) {
+	s.State, s.DueAt, s.ClosedAt = s.Ending(), time.Time{}, now
 	s.RefundedAmount = s.Outstanding()
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"hongbao/internal/batch"
 	"hongbao/internal/ledger"
@@ -38,7 +39,7 @@ func newMove(route, user, key string, request any) (*ledger.Move, error) {
 	if err := packet.CheckLabel("Idempotency-Key", key, maxKeyCharacters); err != nil {
 		return nil, err
 	}
-	canonical, err := json.Marshal(request)
+	canonical, err := json.Marshal(request, jsontext.ReorderRawObjects(true))
 	return &ledger.Move{Key: sha256.Sum256([]byte(route + "\n" + user + "\n" + key)), Request: sha256.Sum256(canonical)}, err
 }
 

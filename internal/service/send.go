@@ -39,6 +39,9 @@ func (s *Service) Send(ctx context.Context, key string, order packet.Order) (_ *
 	}
 	move.Shares = ledger.PackShares(shares)
 	move.Entry = ledger.Entry{Wallet: ledger.Wallet{UserID: order.SenderID, Currency: order.Currency}, Type: ledger.Send, Amount: -order.Amount}
+	if order.External {
+		move.Amount = 0 // the integrator took the money
+	}
 	err = s.post(ctx, move, func(now time.Time) {
 		move.No = packet.NewNo(now)
 		move.PacketNo = move.No

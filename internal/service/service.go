@@ -33,12 +33,13 @@ type Service struct {
 	postings     *batch.Queue[ledger.Wallet, *posting]
 	largeSends   chan struct{}
 	historyTurns chan struct{}
+	downloads    chan struct{}
 	historyCalls atomic.Int32
 }
 
 // New starts a service.
 func New(config Config) *Service {
-	s := &Service{Config: config, largeSends: make(chan struct{}, 1), historyTurns: make(chan struct{}, historyRunning)}
+	s := &Service{Config: config, largeSends: make(chan struct{}, 1), historyTurns: make(chan struct{}, historyRunning), downloads: make(chan struct{}, historyRunning)}
 	s.postings = batch.NewQueue(postingLimits, s.postBatch)
 	return s
 }

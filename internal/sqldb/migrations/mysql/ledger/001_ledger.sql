@@ -69,6 +69,7 @@ CREATE TABLE IF NOT EXISTS hb_progress (
     luckiest_user   VARBINARY(128) NOT NULL,
     luckiest_amount BIGINT NOT NULL,
     due_at          BIGINT NOT NULL,
+    closed_at       BIGINT NOT NULL,
     INDEX hb_progress_by_due (due_at),
     INDEX hb_progress_by_state (state, packet_no)
 ) ENGINE = InnoDB;
@@ -102,10 +103,14 @@ CREATE TABLE IF NOT EXISTS hb_requests (
     carry          BIGINT NOT NULL
 ) ENGINE = InnoDB;
 
--- Events, one row for each transaction that has any.
+-- Events, packed, written by the transaction that moves their money. end_position is 0 until the row has
+-- committed; then it becomes the count of all events up to this row's last.
 CREATE TABLE IF NOT EXISTS hb_outbox (
-    id          BIGINT PRIMARY KEY AUTO_INCREMENT,
-    created_at  BIGINT NOT NULL,
-    event_count INT NOT NULL,
-    events      LONGBLOB NOT NULL
+    id           BIGINT PRIMARY KEY AUTO_INCREMENT,
+    end_position BIGINT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    event_count  INT NOT NULL,
+    events       LONGBLOB NOT NULL,
+    INDEX hb_outbox_by_position (end_position, id),
+    INDEX hb_outbox_by_time (created_at)
 ) ENGINE = InnoDB;

@@ -67,7 +67,8 @@ CREATE TABLE hb_progress (
     luckiest_slot   INTEGER NOT NULL,
     luckiest_user   TEXT COLLATE "C" NOT NULL,
     luckiest_amount BIGINT NOT NULL,
-    due_at          BIGINT NOT NULL
+    due_at          BIGINT NOT NULL,
+    closed_at       BIGINT NOT NULL
 );
 CREATE INDEX hb_progress_by_due ON hb_progress (due_at) WHERE due_at > 0;
 CREATE INDEX hb_progress_by_state ON hb_progress (state, packet_no);
@@ -101,10 +102,14 @@ CREATE TABLE hb_requests (
     carry          BIGINT NOT NULL
 );
 
--- Events, one row for each transaction that has any.
+-- Events, packed, written by the transaction that moves their money. end_position is 0 until the row has
+-- committed; then it becomes the count of all events up to this row's last.
 CREATE TABLE hb_outbox (
-    id          BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    created_at  BIGINT NOT NULL,
-    event_count INTEGER NOT NULL,
-    events      BYTEA NOT NULL
+    id           BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    end_position BIGINT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    event_count  INTEGER NOT NULL,
+    events       BYTEA NOT NULL
 );
+CREATE INDEX hb_outbox_by_position ON hb_outbox (end_position, id);
+CREATE INDEX hb_outbox_by_time ON hb_outbox (created_at);

@@ -67,7 +67,8 @@ CREATE TABLE hb_progress (
     luckiest_slot   INTEGER NOT NULL,
     luckiest_user   TEXT NOT NULL,
     luckiest_amount INTEGER NOT NULL,
-    due_at          INTEGER NOT NULL
+    due_at          INTEGER NOT NULL,
+    closed_at       INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX hb_progress_by_due ON hb_progress (due_at) WHERE due_at > 0;
 CREATE INDEX hb_progress_by_state ON hb_progress (state, packet_no);
@@ -101,10 +102,14 @@ CREATE TABLE hb_requests (
     carry          INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 
--- Events, one row for each transaction that has any.
+-- Events, packed, written by the transaction that moves their money. end_position is 0 until the row has
+-- committed; then it becomes the count of all events up to this row's last.
 CREATE TABLE hb_outbox (
-    id          INTEGER PRIMARY KEY AUTOINCREMENT,
-    created_at  INTEGER NOT NULL,
-    event_count INTEGER NOT NULL,
-    events      BLOB NOT NULL
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    end_position INTEGER NOT NULL,
+    created_at   INTEGER NOT NULL,
+    event_count  INTEGER NOT NULL,
+    events       BLOB NOT NULL
 ) STRICT;
+CREATE INDEX hb_outbox_by_position ON hb_outbox (end_position, id);
+CREATE INDEX hb_outbox_by_time ON hb_outbox (created_at);

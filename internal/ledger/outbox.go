@@ -1,0 +1,168 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"hongbao/internal/packet"
+	"hongbao/internal/sqldb"
+)
+
+// rowEvents bounds a row of the outbox, so that a reader of one page need not unpack a whole settlement.
+const rowEvents, rowsAtOnce = 1000, 500
+
+// publish writes events in the transaction that moves their money.
+func (l *Ledger) publish(tx sqldb.Session, events []packet.Event) error {
+	nowUs := microseconds(l.now())
+	return sqldb.Insert(tx, "hb_outbox (end_position, created_at, event_count, events)", "", slices.Collect(slices.Chunk(events, rowEvents)),
+		func(args []any, run *[]packet.Event) []any {
+			return append(args, 0, nowUs, len(*run), packet.PackEvents(*run))
+		})
+}
+
+func packetEvent(kind packet.EventType, no packet.No, amount int64, at time.Time) packet.Event {
+	return packet.Event{Type: kind, No: no, Win: packet.Win{Amount: amount, AtUs: at.UnixMicro()}}
+}
+
+// Feed is the range of the events that are kept. A position counts events from the first that ever was.
+type Feed struct {
+	First, Next int64
+	// Era changes at a restore, after which positions are given out a second time.
+	Era int64
+}
+
+// Feed reads the range of the events that have a position.
+func (l *Ledger) Feed(ctx context.Context) (Feed, error) { return readFeed(l.db.Read(ctx), "") }
+
+func readFeed(s sqldb.Session, lock string) (f Feed, err error) {
+	err = s.Scan("SELECT first_position, next_position, era FROM hb_feed WHERE id = 1"+lock, nil, &f.First, &f.Next, &f.Era)
+	return f, err
+}
+
+// NewEra voids the cursors that readers hold.
+func (l *Ledger) NewEra(ctx context.Context) error {
+	return l.db.Write(ctx, func(tx sqldb.Session) error { return tx.Exec("UPDATE hb_feed SET era = ? WHERE id = 1", rand.Int64()) })
+}
+
+type outboxRow struct{ id, count, end, createdAt int64 }
+
+func readOutbox(s sqldb.Session, where string, limit int) ([]outboxRow, error) {
+	return sqldb.All(s, func(r *outboxRow) []any { return []any{&r.id, &r.count, &r.end, &r.createdAt} },
+		"SELECT id, event_count, end_position, created_at FROM hb_outbox"+s.Using("hb_outbox_by_position")+
+			" WHERE "+where+" ORDER BY end_position, id LIMIT ?", limit)
+}
+
+// Sequence gives positions to the events that have been committed. Rows commit out of the order of their ids,
+// so a reader of ids would skip some. Positions are given only afterwards, under one lock, and so have no gaps.
+func (l *Ledger) Sequence(ctx context.Context) error {
+	rows, err := readOutbox(l.db.Read(ctx), "end_position = 0", 1)
+	for more := len(rows) > 0; more && err == nil; more = len(rows) == rowsAtOnce {
+		err = l.db.Write(ctx, func(tx sqldb.Session) error {
+			feed, err := readFeed(tx, tx.ForUpdate)
+			if err != nil {
+				return err
+			}
+			if rows, err = readOutbox(tx, "end_position = 0", rowsAtOnce); err != nil || len(rows) == 0 {
+				return err
+			}
+			var cases strings.Builder
+			ids := make([]int64, len(rows))
+			for i, row := range rows {
+				ids[i], feed.Next = row.id, feed.Next+row.count
+				fmt.Fprintf(&cases, " WHEN %d THEN %d", row.id, feed.Next)
+			}
+			if err := tx.Exec("UPDATE hb_outbox SET end_position = CASE id" + cases.String() + " END WHERE id IN " + sqldb.Numbers(ids)); err != nil {
+				return err
+			}
+			return tx.Exec("UPDATE hb_feed SET next_position = ? WHERE id = 1", feed.Next)
+		})
+	}
+	return err
+}
+
+// Events reads up to limit events from a position on. It returns none if that position is not kept.
+func (l *Ledger) Events(ctx context.Context, from int64, limit int) (events []packet.Event, err error) {
+	query := "SELECT end_position - event_count, events FROM hb_outbox" + l.db.Using("hb_outbox_by_position") +
+		" WHERE end_position > ? AND end_position < ? ORDER BY end_position"
+	first := int64(-1)
+	err = l.db.Read(ctx).Each(query, []any{from, from + int64(limit) + rowEvents}, func(rows *sql.Rows) error {
+		var start int64
+		var packed sql.RawBytes
+		if err := rows.Scan(&start, &packed); err != nil {
+			return err
+		}
+		if first < 0 {
+			first = start
+		}
+		if start != first+int64(len(events)) {
+			return fmt.Errorf("the outbox has a gap before event %d: %w", start, packet.ErrDamaged)
+		}
+		events, err = packet.UnpackEvents(events, packed)
+		return err
+	})
+	if err != nil || first < 0 || first > from {
+		return nil, err
+	}
+	events = events[min(int(from-first), len(events)):]
+	return events[:min(limit, len(events))], nil
+}
+
+// PositionAt finds a position before which no kept event is from the given time or later.
+func (l *Ledger) PositionAt(ctx context.Context, t time.Time) (int64, error) {
+	read := l.db.Read(ctx)
+	feed, err := readFeed(read, "")
+	if err != nil {
+		return 0, err
+	}
+	return positionAt(read, feed, t)
+}
+
+func positionAt(s sqldb.Session, feed Feed, t time.Time) (position int64, err error) {
+	const clockSlack = 50 * time.Millisecond // between the node that dated an event and the one that wrote it
+	err = s.Scan("SELECT COALESCE(MIN(end_position - event_count), ?) FROM hb_outbox"+s.Using("hb_outbox_by_time")+
+		" WHERE created_at >= ? AND end_position + 0 > 0", []any{feed.Next, t.Add(-clockSlack).UnixMicro()}, &position)
+	return min(position, feed.Next), err
+}
+
+// PruneEvents deletes the oldest events, as far as they are older than a time and every sink has delivered them.
+func (l *Ledger) PruneEvents(ctx context.Context, before time.Time) error {
+	oldest, err := readOutbox(l.db.Read(ctx), "end_position > 0", 1)
+	for more := len(oldest) > 0 && oldest[0].createdAt < before.UnixMicro(); more && err == nil && ctx.Err() == nil; {
+		err = l.db.Write(ctx, func(tx sqldb.Session) (err error) {
+			more, err = pruneEvents(tx, before)
+			return err
+		})
+	}
+	return err
+}
+
+func pruneEvents(tx sqldb.Session, before time.Time) (more bool, err error) {
+	feed, err := readFeed(tx, tx.ForUpdate) // a replay takes this lock too
+	if err != nil {
+		return false, err
+	}
+	var delivered int64
+	if err := tx.Scan("SELECT COALESCE(MIN(next_position), ?) FROM hb_sinks", []any{feed.Next}, &delivered); err != nil {
+		return false, err
+	}
+	rows, err := readOutbox(tx, "end_position > 0", rowsAtOnce)
+	var ids []int64
+	for _, row := range rows {
+		if row.end > delivered || row.createdAt >= before.UnixMicro() {
+			break
+		}
+		ids, feed.First = append(ids, row.id), row.end
+	}
+	if err != nil || len(ids) == 0 {
+		return false, err
+	}
+	if err := tx.Exec("DELETE FROM hb_outbox WHERE id IN " + sqldb.Numbers(ids)); err != nil {
+		return false, err
+	}
+	return len(ids) == rowsAtOnce, tx.Exec("UPDATE hb_feed SET first_position = ? WHERE id = 1", feed.First)
+}

@@ -1,0 +1,86 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"strings"
+	"time"
+
+	"hongbao/internal/ledger"
+	"hongbao/internal/packet"
+	"hongbao/internal/problem"
+	"hongbao/internal/statement"
+)
+
+const firstYear, lastYear = 1970, 2200
+
+// UserClaims lists a user's claims, newest first. Without a currency it lists them all.
+func (s *Service) UserClaims(ctx context.Context, user, currency string, before ledger.Place, limit int) (_ []ledger.UserClaim, _ bool, err error) {
+	if currency != "" {
+		if currency, err = s.Currencies.Resolve(currency); err != nil {
+			return nil, false, err
+		}
+	}
+	return history(ctx, s, nil, func() ([]ledger.UserClaim, error) { return s.Ledger.UserClaims(ctx, user, currency, before, limit) })
+}
+
+// Summary adds up a user's year, which begins in the configured zone.
+func (s *Service) Summary(ctx context.Context, wallet ledger.Wallet, year int) (ledger.Summary, bool, error) {
+	if year < firstYear || year > lastYear {
+		return ledger.Summary{}, false, problem.Invalid("year", "must be an integer from %d to %d", firstYear, lastYear)
+	}
+	from, _ := s.day(year, time.January, 1)
+	to, _ := s.day(year+1, time.January, 1)
+	return history(ctx, s, nil, func() (ledger.Summary, error) { return s.Ledger.Summary(ctx, wallet, from, to) })
+}
+
+var dateSeparators = strings.NewReplacer("/", "-", ".", "-", "年", "-", "月", "-", "日", "")
+
+// StatementOf selects the packets that were sent on a date, or belong to a campaign, or both.
+func (s *Service) StatementOf(date, campaign, currency string) (f ledger.Filter, err error) {
+	f.Campaign = campaign
+	f.Currency, err = s.Currencies.Resolve(currency)
+	if date = strings.TrimSpace(date); date == "" && campaign == "" {
+		return f, problem.Invalid("date", "or campaign is required")
+	}
+	if date != "" {
+		day, dashedErr := time.Parse("2006-1-2", dateSeparators.Replace(date))
+		if dashedErr != nil {
+			day, _ = time.Parse("20060102", date)
+		}
+		if day.Year() < firstYear || day.Year() > lastYear {
+			return f, problem.Invalid("date", "must be a date with the year first, such as 2027-02-06")
+		}
+		f.From, f.To = s.day(day.Date())
+	}
+	return f, cmp.Or(err, packet.CheckCampaign(campaign))
+}
+
+// Statement adds up a statement. It is final once none of its packets can change, and none can join its day.
+func (s *Service) Statement(ctx context.Context, f ledger.Filter) (totals ledger.Totals, final, settling bool, err error) {
+	dayIsOver := s.Now().After(f.To.Add(postTimeout)) // a send that was numbered before midnight commits after it
+	totals, settling, err = history(ctx, s, nil, func() (ledger.Totals, error) { return s.Ledger.Totals(ctx, f) })
+	return totals, totals.Unended == 0 && dayIsOver, settling && totals.Unended > 0, err
+}
+
+// StreamStatement returns a statement's lines as CSV. The caller must close the stream.
+func (s *Service) StreamStatement(ctx context.Context, f ledger.Filter) (stream io.ReadCloser, settling bool, err error) {
+	const maxStreamTime = time.Hour
+	return history(ctx, s, nil, func() (io.ReadCloser, error) {
+		select {
+		case s.downloads <- struct{}{}:
+		default:
+			return nil, problem.New(problem.Unavailable, "%d other statements are being downloaded", cap(s.downloads))
+		}
+		reader, writer := io.Pipe()
+		go func() {
+			defer func() { <-s.downloads }()
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), maxStreamTime)
+			defer cancel()
+			lines := statement.Writer{Ledger: s.Ledger, Zone: s.Zone, Decimals: s.Currencies[f.Currency]}
+			writer.CloseWithError(lines.Write(ctx, writer, f))
+		}()
+		return reader, nil
+	})
+}
