@@ -19,7 +19,7 @@ func rangesOf(t *testing.T, texts ...string) limit.Ranges {
 
 func TestRangeIsReadIntoOneForm(t *testing.T) {
 	for text, want := range map[string]string{
-		" 203.0.113.7 ": "203.0.113.7/32", "203.0.113.7/24": "203.0.113.0/24", "2001:DB8::1": "2001:db8::1/128",
+		"203.0.113.7": "203.0.113.7/32", "203.0.113.7/24": "203.0.113.0/24", "2001:DB8::1": "2001:db8::1/128",
 		"2001:db8:1::/32": "2001:db8::/32", "::ffff:203.0.113.7": "203.0.113.7/32", "::ffff:203.0.113.7/120": "203.0.113.0/24",
 	} {
 		if got, err := limit.ParseRange(text); err != nil || got.String() != want {
@@ -34,7 +34,7 @@ func TestRangeIsReadIntoOneForm(t *testing.T) {
 }
 
 func TestRangesHoldTheirAddressesOnly(t *testing.T) {
-	ranges := rangesOf(t, "203.0.113.0/25", "198.51.100.7", "2001:db8:1::/48")
+	ranges := rangesOf(t, "203.0.113.0/25", " 198.51.100.7 ", "2001:db8:1::/48")
 	for address, want := range map[string]bool{
 		"203.0.113.0": true, "203.0.113.127": true, "203.0.113.128": false, "198.51.100.7": true, "198.51.100.8": false,
 		"2001:db8:1:ffff::1": true, "2001:db8:2::1": false,

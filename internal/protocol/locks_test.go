@@ -109,7 +109,7 @@ func TestLockedPoolFailsAloneInItsBatch(t *testing.T) {
 		}
 		locked := packets[len(packets)/2]
 		unlock := lockFence(t, s, locked)
-		node.Engine.Grab(t.Context(), grabs)
+		must(t, node.Engine.Grab(t.Context(), grabs))
 		for _, g := range grabs {
 			if g.PacketID == locked.ID {
 				wantOutcome(t, g, packet.Unavailable)

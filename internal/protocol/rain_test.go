@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -19,6 +20,14 @@ type stopwatch struct {
 
 func (w *stopwatch) set(elapsed time.Duration) { w.elapsed.Store(int64(elapsed)) }
 func (w *stopwatch) now() time.Time            { return w.rain.OpensAt.Add(time.Duration(w.elapsed.Load())) }
+
+// aged keeps the drops that fell at least from, and less than to, ago.
+func (w *stopwatch) aged(drops []packet.Claimant, from, to time.Duration) []packet.Claimant {
+	return slices.DeleteFunc(slices.Clone(drops), func(who packet.Claimant) bool {
+		age := w.now().Sub(w.rain.DropAt(who))
+		return age < from || age >= to
+	})
+}
 
 func dropsOf(p *packet.Packet, name string, users int) (drops []packet.Claimant) {
 	for user := range users {
@@ -56,17 +65,8 @@ func TestRetryingScriptAndSlowPlayerBothWinExactlyTheirLuckyDrops(t *testing.T) 
 		won := map[packet.Claimant]int{}
 		for elapsed := time.Duration(0); elapsed < p.Rain.Duration()+packet.CatchWindow; elapsed += step {
 			watch.set(elapsed)
-			var taps []packet.Claimant
-			for _, who := range scripts {
-				if age := watch.now().Sub(p.DropAt(who)); age >= -step && age <= packet.CatchWindow {
-					taps = append(taps, who, who)
-				}
-			}
-			for _, who := range players {
-				if age := watch.now().Sub(p.DropAt(who)); age >= reaction && age < reaction+step {
-					taps = append(taps, who)
-				}
-			}
+			eager := watch.aged(scripts, -step, packet.CatchWindow+step)
+			taps := slices.Concat(eager, eager, watch.aged(players, reaction, reaction+step))
 			for _, g := range catchAll(t, node, p, taps...) {
 				if g.Outcome == packet.Won {
 					won[g.Claimant]++
