@@ -24,8 +24,8 @@ type Limits struct {
 	Waiting     int // weight that may wait in all
 	// MaxWait, if set, refuses items under a key whose oldest has waited longer: a quick no beats a growing wait.
 	MaxWait time.Duration
-	// Overlap lets another worker start on a key that is being worked on, once a full group waits under it.
-	Overlap bool
+	// Overlap, if set, lets another worker start on a key that is being worked on, once this much waits under it.
+	Overlap int
 }
 
 // Group is the items of one key in a batch, oldest first.
@@ -121,7 +121,7 @@ func (q *Queue[K, T]) Add(key K, item T, weight int) error {
 
 // offer puts a lane in line for a worker, if it should be and is not.
 func (q *Queue[K, T]) offer(l *lane[K, T]) bool {
-	if l.inTurns || len(l.items) == 0 || l.workers > 0 && (!q.limits.Overlap || l.waiting < q.limits.GroupWeight) {
+	if l.inTurns || len(l.items) == 0 || l.workers > 0 && (q.limits.Overlap == 0 || l.waiting < q.limits.Overlap) {
 		return false
 	}
 	q.turns, l.inTurns = append(q.turns, l), true

@@ -61,11 +61,11 @@ func New(config Config) *Engine {
 
 	grabs := batch.Limits{
 		Workers: 2, BatchKeys: journal.MaxPackets, BatchWeight: 8000,
-		GroupWeight: pool.MaxClaimants - MaxGrabs, KeyWaiting: 100_000, Waiting: 400_000, MaxWait: time.Second, Overlap: true,
+		GroupWeight: pool.MaxClaimants - MaxGrabs, KeyWaiting: 100_000, Waiting: 400_000, MaxWait: time.Second, Overlap: 160,
 	}
 	e.takes = batch.NewQueue(grabs, e.takeBatch)
 	e.lookups = batch.NewQueue(grabs, e.lookUpBatch)
-	grabs.Workers, grabs.BatchKeys, grabs.Overlap = 8, 1, false
+	grabs.Workers, grabs.BatchKeys, grabs.Overlap = 8, 1, 0
 	e.soloTakes = batch.NewQueue(grabs, e.takeBatch)
 
 	chores := batch.Limits{

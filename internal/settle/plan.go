@@ -46,7 +46,7 @@ func (h *history) yields(now time.Time) bool {
 	if h.servedAt.IsZero() {
 		return h.bursting && now.Sub(h.since) < burstYield
 	}
-	return h.bursting && h.wins < bulkWins/2 && now.Sub(h.servedAt) < burstYield
+	return h.bursting && h.wins < bulkWins && now.Sub(h.servedAt) < burstYield
 }
 
 // choose returns groups of small backlogs, and the large one whose turn it is. It leaves out the
