@@ -36,24 +36,34 @@ func keyOrRandom(key string) string {
 	return cmp.Or(key, rand.Text())
 }
 
-// call sends r until its outcome is known or the repeats run out.
-func call[Answer any](ctx context.Context, c *Client, r request) (Answer, error) {
-	var answer Answer
-	req, err := c.build(ctx, r)
+// call sends r, and decodes its JSON answer.
+func call[Answer any](ctx context.Context, c *Client, r request) (answer Answer, err error) {
+	var body []byte
+	err = c.repeat(ctx, r, func(resp *http.Response) (err error) {
+		defer resp.Body.Close()
+		body, err = io.ReadAll(io.LimitReader(resp.Body, maxAnswerBytes))
+		return err
+	})
 	if err != nil {
 		return answer, err
 	}
+	if err := json.Unmarshal(body, &answer); err != nil {
+		return answer, fmt.Errorf("read the answer to %s %s: %w", r.method, r.path, err)
+	}
+	return answer, nil
+}
+
+// repeat sends r until its outcome is known or the repeats run out. accept takes over a 2xx answer.
+func (c *Client) repeat(ctx context.Context, r request, accept func(*http.Response) error) error {
+	req, err := c.build(ctx, r)
+	if err != nil {
+		return err
+	}
 	backoff := firstBackoff
 	for repeats := 0; ; repeats++ {
-		body, retryAfter, err := c.attempt(req)
-		if err == nil {
-			if err := json.Unmarshal(body, &answer); err != nil {
-				return answer, fmt.Errorf("read the answer to %s %s: %w", r.method, r.path, err)
-			}
-			return answer, nil
-		}
-		if repeats >= c.retries || !outcomeUnknown(err) || retryAfter > longestRetryAfter {
-			return answer, err
+		retryAfter, err := c.attempt(req, accept)
+		if err == nil || repeats >= c.retries || !outcomeUnknown(err) || retryAfter > longestRetryAfter {
+			return err
 		}
 		// Jitter keeps a crowd that was refused together from coming back together.
 		pause := retryAfter + backoff/2 + mathrand.N(backoff/2) //nolint:gosec // Jitter is no secret.
@@ -61,7 +71,7 @@ func call[Answer any](ctx context.Context, c *Client, r request) (Answer, error)
 		case <-time.After(pause):
 			backoff = min(2*backoff, longestBackoff)
 		case <-ctx.Done():
-			return answer, errors.Join(ctx.Err(), err)
+			return errors.Join(ctx.Err(), err)
 		}
 	}
 }
@@ -89,23 +99,24 @@ func (c *Client) build(ctx context.Context, r request) (*http.Request, error) {
 	return req, nil
 }
 
-func (c *Client) attempt(template *http.Request) (body []byte, retryAfter time.Duration, err error) {
+func (c *Client) attempt(template *http.Request, accept func(*http.Response) error) (retryAfter time.Duration, err error) {
 	req := template.Clone(template.Context())
 	if req.Body, err = template.GetBody(); err != nil {
-		return nil, 0, err
+		return 0, err
 	}
 	resp, err := c.http.Do(req)
 	if err != nil {
-		return nil, 0, err
+		return 0, err
+	}
+	if resp.StatusCode < http.StatusMultipleChoices {
+		return 0, accept(resp)
 	}
 	defer resp.Body.Close()
-	if body, err = io.ReadAll(io.LimitReader(resp.Body, maxAnswerBytes)); err != nil {
-		return nil, 0, err
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxAnswerBytes))
+	if err != nil {
+		return 0, err
 	}
-	if resp.StatusCode >= http.StatusMultipleChoices {
-		return nil, parseRetryAfter(resp.Header.Get("Retry-After")), parseProblem(resp.StatusCode, body)
-	}
-	return body, 0, nil
+	return parseRetryAfter(resp.Header.Get("Retry-After")), parseProblem(resp.StatusCode, body)
 }
 
 func outcomeUnknown(err error) bool {

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
 	"net/http"
 	"net/url"
@@ -25,23 +26,31 @@ const (
 	KindRain   = "rain"
 )
 
+// Where a packet's money comes from.
+const (
+	FundingWallet   = "wallet"
+	FundingExternal = "external" // no wallet moves: you took the money, and you pay out from events
+)
+
 // SendRequest describes a new packet. SenderID, Amount and Count are required;
 // any other field that is left zero takes the server's default.
 type SendRequest struct {
-	SenderID   string    `json:"sender_id"`
-	Amount     int64     `json:"amount"`
-	Count      int       `json:"count"`
-	Currency   string    `json:"currency,omitempty"`
-	Split      string    `json:"split,omitempty"`
-	MinAmount  int64     `json:"min_amount,omitempty"`
-	MaxAmount  int64     `json:"max_amount,omitempty"`
-	Message    string    `json:"message,omitempty"`
-	OpensAt    time.Time `json:"opens_at,omitzero"`
-	ExpiresIn  int       `json:"expires_in,omitempty"`  // seconds after opening
-	Recipients []string  `json:"recipients,omitzero"`   // nil is anyone
-	ServerOnly bool      `json:"server_only,omitempty"` // refuses user tokens
-	Passphrase string    `json:"passphrase,omitempty"`
-	Campaign   string    `json:"campaign,omitempty"`
+	SenderID   string          `json:"sender_id"`
+	Amount     int64           `json:"amount"`
+	Count      int             `json:"count"`
+	Currency   string          `json:"currency,omitempty"`
+	Split      string          `json:"split,omitempty"`
+	MinAmount  int64           `json:"min_amount,omitempty"`
+	MaxAmount  int64           `json:"max_amount,omitempty"`
+	Message    string          `json:"message,omitempty"`
+	OpensAt    time.Time       `json:"opens_at,omitzero"`
+	ExpiresIn  int             `json:"expires_in,omitempty"`  // seconds after opening
+	Recipients []string        `json:"recipients,omitzero"`   // nil is anyone
+	ServerOnly bool            `json:"server_only,omitempty"` // refuses user tokens
+	Passphrase string          `json:"passphrase,omitempty"`
+	Campaign   string          `json:"campaign,omitempty"`
+	Funding    string          `json:"funding,omitempty"`
+	Metadata   json.RawMessage `json:"metadata,omitempty"` // up to 2 KB, echoed in events
 	// IdempotencyKey is random if left empty. Set it to stay safe across your own restarts.
 	IdempotencyKey string `json:"-"`
 }
@@ -59,10 +68,12 @@ type Packet struct {
 	Message    string   `json:"message"`
 	Recipients []string `json:"recipients"`
 
-	Kind          string `json:"kind"`
-	ServerOnly    bool   `json:"server_only"`
-	HasPassphrase bool   `json:"has_passphrase"`
-	Campaign      string `json:"campaign"`
+	Kind          string          `json:"kind"`
+	ServerOnly    bool            `json:"server_only"`
+	HasPassphrase bool            `json:"has_passphrase"`
+	Campaign      string          `json:"campaign"`
+	Funding       string          `json:"funding"`
+	Metadata      json.RawMessage `json:"metadata"` // not shown to user tokens
 
 	// Set in a rain.
 	Duration       int       `json:"duration"` // seconds
@@ -122,6 +133,16 @@ func (c *Client) Send(ctx context.Context, r SendRequest) (Packet, error) {
 func (c *Client) Packet(ctx context.Context, id, userID string) (Packet, error) {
 	query := optional("user_id", userID)
 	return call[Packet](ctx, c, request{method: http.MethodGet, path: packetPath(id), query: query})
+}
+
+// Lookup reads up to 200 packets in the order given, as userID sees them unless that is empty.
+// Those that do not exist, or that a token may not see, are left out.
+func (c *Client) Lookup(ctx context.Context, ids []string, userID string) (List[Packet], error) {
+	body := struct {
+		IDs    []string `json:"ids"`
+		UserID string   `json:"user_id,omitempty"`
+	}{append([]string{}, ids...), userID} // nil would be sent as null, which is refused
+	return call[List[Packet]](ctx, c, request{method: http.MethodPost, path: "/v1/packets/lookup", body: body})
 }
 
 // Packets lists packets, newest first. Rains have a list of their own.

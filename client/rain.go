@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"net/url"
 	"time"
@@ -20,16 +21,18 @@ type RainRequest struct {
 	Drops     int     `json:"drops"`    // that each user sees
 	WinChance float64 `json:"win_chance"`
 
-	MaxWinsPerUser int       `json:"max_wins_per_user,omitempty"`
-	Currency       string    `json:"currency,omitempty"`
-	Split          string    `json:"split,omitempty"`
-	MinAmount      int64     `json:"min_amount,omitempty"`
-	MaxAmount      int64     `json:"max_amount,omitempty"`
-	Message        string    `json:"message,omitempty"`
-	OpensAt        time.Time `json:"opens_at,omitzero"`
-	Recipients     []string  `json:"recipients,omitzero"`   // nil is anyone
-	ServerOnly     bool      `json:"server_only,omitempty"` // refuses user tokens
-	Campaign       string    `json:"campaign,omitempty"`
+	MaxWinsPerUser int             `json:"max_wins_per_user,omitempty"`
+	Currency       string          `json:"currency,omitempty"`
+	Split          string          `json:"split,omitempty"`
+	MinAmount      int64           `json:"min_amount,omitempty"`
+	MaxAmount      int64           `json:"max_amount,omitempty"`
+	Message        string          `json:"message,omitempty"`
+	OpensAt        time.Time       `json:"opens_at,omitzero"`
+	Recipients     []string        `json:"recipients,omitzero"`   // nil is anyone
+	ServerOnly     bool            `json:"server_only,omitempty"` // refuses user tokens
+	Campaign       string          `json:"campaign,omitempty"`
+	Funding        string          `json:"funding,omitempty"`
+	Metadata       json.RawMessage `json:"metadata,omitempty"` // up to 2 KB, echoed in events
 	// IdempotencyKey is random if left empty. Set it to stay safe across your own restarts.
 	IdempotencyKey string `json:"-"`
 }
