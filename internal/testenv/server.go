@@ -1,4 +1,4 @@
-// Package testenv runs real Redis, MariaDB and PostgreSQL servers for tests and benchmarks, on free
+// Package testenv runs real Redis, MariaDB, PostgreSQL and broker servers for tests and benchmarks, on free
 // loopback ports and with throwaway data.
 //
 // These variables choose another program than the installed one:
@@ -6,6 +6,10 @@
 //	HONGBAO_TEST_REDIS     redis-server or valkey-server
 //	HONGBAO_TEST_MARIADB   mariadbd, or MySQL's mysqld
 //	HONGBAO_TEST_POSTGRES  postgres
+//	HONGBAO_TEST_RABBITMQ  rabbitmq-server, from RabbitMQ's own sbin
+//	HONGBAO_TEST_EPMD      epmd
+//	HONGBAO_TEST_ACTIVEMQ  bin/activemq.jar, marked executable
+//	HONGBAO_TEST_JAVA      java
 package testenv
 
 import (
@@ -25,11 +29,12 @@ const (
 	pollInterval = 10 * time.Millisecond
 )
 
-// server is what the three kinds of server have in common.
+// server is what all kinds of server have in common.
 type server struct {
 	dir, port  string
 	program    string
 	args       []string
+	env        []string             // added to this process's
 	user       *syscall.SysProcAttr // nil runs it as this process's user
 	readyLine  string               // what it logs once it takes connections
 	busyLine   string               // what it logs when the remains of a killed run are still in its way
@@ -134,7 +139,7 @@ func (s *server) run(program string, args ...string) error {
 
 func (s *server) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.SysProcAttr = s.dir, s.user
+	cmd.Dir, cmd.SysProcAttr, cmd.Env = s.dir, s.user, append(os.Environ(), s.env...)
 	return cmd
 }
 
