@@ -35,6 +35,9 @@ var rows = []row{
 	{"overload", measureOverload},
 	{"isolation", measureIsolation},
 	{"settle", measureSettlement},
+	{"sink", measureSink},
+	{"lookup", measureLookup},
+	{"ledger", measureLedger},
 	{"memory", measureMemory},
 }
 

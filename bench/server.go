@@ -36,6 +36,7 @@ func (s *server) stop() {
 	for _, cleanup := range slices.Backward(s.cleanups) {
 		cleanup()
 	}
+	s.cleanups = nil
 }
 
 func (s *server) stopOn(err *error) {

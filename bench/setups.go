@@ -48,7 +48,7 @@ func (l *lab) startBaseline(ctx context.Context, b baseline) (_ *server, err err
 
 // startHongbao starts the stores anew too: a database that was still flushing
 // an earlier run would take CPU from whatever is measured next.
-func (l *lab) startHongbao(ctx context.Context, stores setup) (_ *server, err error) {
+func (l *lab) startHongbao(ctx context.Context, stores setup, extraArgs ...string) (_ *server, err error) {
 	s := &server{name: string(stores), apiKey: rand.Text() + rand.Text(), tokenSecret: rand.Text() + rand.Text()}
 	defer s.stopOn(&err)
 	dataDir, err := os.MkdirTemp(l.dir, "data-")
@@ -77,7 +77,7 @@ func (l *lab) startHongbao(ctx context.Context, stores setup) (_ *server, err er
 		s.pprofAddress = "127.0.0.1:" + port
 		args = append(args, "--pprof-listen", s.pprofAddress)
 	}
-	return s, s.launch(ctx, l.dir, "hongbao", args)
+	return s, s.launch(ctx, l.dir, "hongbao", append(args, extraArgs...))
 }
 
 func (s *server) addRedis() error {

@@ -136,7 +136,7 @@ func TestEachKeysItemsRunOnceAndInOrderOnManyWorkers(t *testing.T) {
 func TestOverlapStartsASecondWorkerOnlyForAFullGroup(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		limits := roomy
-		limits.Workers, limits.GroupWeight, limits.Overlap = 2, 2, true
+		limits.Workers, limits.GroupWeight, limits.Overlap = 2, 2, 2
 		var started atomic.Int64
 		free := make(chan struct{})
 		q := batch.NewQueue(limits, func([]batch.Group[string, int]) {
