@@ -74,6 +74,10 @@ func (w *Webhook) Send(ctx context.Context, messages []Message) (int, error) {
 	case status == http.StatusRequestEntityTooLarge && n > 1:
 		w.maxBytes = len(body) / 2
 		return w.Send(ctx, messages)
+	case status == http.StatusRequestEntityTooLarge:
+		// Even one event was refused, so the cause is no limit to adapt to. Once it is cured, send in full again.
+		w.maxBytes = webhookBytes
+		return 0, errors.New("the webhook answered 413 to a single event")
 	case status/100 != 2:
 		return 0, fmt.Errorf("the webhook answered %d, and only 2xx counts", status)
 	}
