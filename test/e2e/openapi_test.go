@@ -64,6 +64,14 @@ func TestOpenAPIDescribesEveryRoute(t *testing.T) {
 			"POST /v1/rains/{id}/catch",
 			"GET /v1/settings",
 			"PUT /v1/settings",
+			"POST /v1/packets/lookup",
+			"GET /v1/users/{user_id}/claims",
+			"GET /v1/users/{user_id}/summary",
+			"GET /v1/statements",
+			"GET /v1/events",
+			"GET /v1/sinks",
+			"POST /v1/sinks/{name}/replay",
+			"DELETE /v1/sinks/{name}",
 		} {
 			if !slices.Contains(documented, route) {
 				t.Errorf("%s is not among %q", route, documented)
@@ -85,7 +93,7 @@ func TestOpenAPIDescribesEveryRoute(t *testing.T) {
 
 func TestEmptyListIsAnArrayWithANullCursor(t *testing.T) {
 	withOpenPacket(t, func(s *server, id string) {
-		for _, route := range []string{"GET /v1/wallets/nobody/entries", "GET /v1/packets/" + id + "/claims"} {
+		for _, route := range []string{"GET /v1/wallets/nobody/entries", "GET /v1/users/nobody/claims", "GET /v1/sinks", "GET /v1/packets/" + id + "/claims"} {
 			var list map[string]json.RawMessage
 			answer := s.raw(route, "")
 			s.must(json.Unmarshal([]byte(answer.body), &list))
