@@ -27,6 +27,7 @@ func (s *Server) nodeRoutes() []route {
 		endpoint(route{
 			method: http.MethodGet, path: "/readyz", access: probe, id: "getReadiness", summary: "Check that this node should get traffic",
 		}, s.getReadiness),
+		s.referenceRoute(),
 		{
 			method: http.MethodGet, path: "/metrics", status: http.StatusOK, id: "getMetrics", summary: "Read this node's Prometheus metrics",
 			mediaType: fiber.MIMETextPlain,
