@@ -17,9 +17,12 @@ import (
 	"hongbao/internal/testenv"
 )
 
+// FullSpeed builds the binary without the race detector. Set it in TestMain.
+var FullSpeed bool
+
 var buildOnce = sync.OnceValues(build)
 
-// Binary returns the path of the binary. It has the race detector if the tests do.
+// Binary returns the path of the binary. It has the race detector if the tests do, unless FullSpeed is set.
 func Binary(t testing.TB) string {
 	t.Helper()
 	path, err := buildOnce()
@@ -35,7 +38,7 @@ func build() (string, error) {
 	testenv.AtExit(func() { _ = os.RemoveAll(dir) })
 
 	info, ok := debug.ReadBuildInfo()
-	race := ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	race := ok && !FullSpeed && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 	path := filepath.Join(dir, "hongbao")
 	output, err := exec.Command("go", "build", fmt.Sprintf("-race=%t", race), "-o", path, "hongbao/cmd/hongbao").CombinedOutput()
 	if err != nil {
