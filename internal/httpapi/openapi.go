@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -73,6 +74,9 @@ func (s *Server) document() *huma.OpenAPI {
 	for name, schema := range schemas.Map() {
 		if ofRequests[name] == nil {
 			schema.AdditionalProperties = nil // answers may gain fields, which a generated client must not refuse
+		}
+		for field, property := range schema.Properties {
+			property.Nullable = property.Nullable && slices.Contains(schema.Required, field) // an optional field is left out, not null
 		}
 	}
 	return document

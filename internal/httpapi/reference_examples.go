@@ -46,7 +46,7 @@ var operationExamples = map[string][]map[string]any{
 	"withdraw":      {{"user_id": "alice", "type": "withdrawal", "TransferRequest.amount": 500, "Transfer.amount": -500, "balance": 9500}},
 	"getWallet":     {{"user_id": "alice"}},
 	"listEntries":   {{"user_id": "alice", "type": "send", "reference": omitted{}}},
-	"createToken":   {{"token": "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJib2IifQ.…", "expires_at": "2027-02-05T13:00:00Z"}},
+	"createToken":   {{"token": "eyJ…", "expires_at": "2027-02-05T13:00:00Z"}},
 	"getSummary":    {{"sent_count": 1, "sent_amount": 8800, "received_count": 3, "received_amount": 5120, "luckiest_count": 1}},
 	"getStatement":  {{"packet_count": 1, "funded": 8800, "claimed": 3120, "outstanding": 5680}},
 	"listSinks":     {{"attended": true}},
