@@ -103,9 +103,15 @@ func withPoint(digits string, decimals int) string {
 
 var wordThatExcelConverts = regexp.MustCompile(`^(?i:true|false|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/., ]*\d[-/., \d]*)$`)
 
+// Where the list separator is not a comma, Excel starts a new cell at these, whatever the quotes.
+var formulaAfterSeparator = regexp.MustCompile(`([;\t\r\n])([ "]*[-=+@])`)
+
 // asText puts an apostrophe before a user's text that a spreadsheet would not keep as it is: a formula,
 // a number, whose digits it cuts to 15, or a date. Anything that does not start with a letter could be one.
 func asText(text string) string {
+	if strings.ContainsAny(text, ";\t\r\n") {
+		text = formulaAfterSeparator.ReplaceAllString(text, "$1'$2")
+	}
 	if first, _ := utf8.DecodeRuneInString(text); text == "" || unicode.IsLetter(first) && !wordThatExcelConverts.MatchString(text) {
 		return text
 	}
