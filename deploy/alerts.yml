@@ -1,0 +1,88 @@
+# Prometheus alert rules. They expect each node to be scraped directly, under the job "hongbao".
+# Every node reports the same journal, holds and frozen packets, so those take the max.
+groups:
+  - name: hongbao
+    rules:
+      - alert: HongbaoPacketFrozen
+        expr: max(hongbao_frozen_packets) > 0
+        labels: {severity: page}
+        annotations:
+          summary: A packet's wins conflict, and its money is held. Run `hongbao frozen`.
+
+      - alert: HongbaoNoNode
+        expr: absent(up{job="hongbao"} == 1)
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: No node answers, so nothing is grabbed, settled or refunded.
+
+      - alert: HongbaoNodeDown
+        expr: up{job="hongbao"} == 0
+        for: 2m
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.instance }} does not answer."
+
+      - alert: HongbaoStoreDown
+        expr: hongbao_store_up == 0
+        for: 30s
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach its {{ $labels.store }}, so grabs get 503."
+
+      - alert: HongbaoBreakerOpening
+        expr: avg_over_time(hongbao_breaker_open[5m]) > 0.2
+        labels: {severity: ticket}
+        annotations:
+          summary: "Calls from {{ $labels.instance }} to its {{ $labels.store }} keep failing."
+
+      - alert: HongbaoSettlementBehind
+        expr: max(hongbao_journal_age_seconds) > 60
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: Wins wait over a minute to reach wallets. They are safe; look for a slow or locked database.
+
+      - alert: HongbaoJournalDeep
+        expr: max(hongbao_journal_wins) > 2500000
+        for: 1m
+        labels: {severity: ticket}
+        annotations:
+          summary: The journal holds half of the default --max-backlog, at which a packet's grabs get 503.
+
+      - alert: HongbaoRequestsFailing
+        expr: >-
+          sum(rate(hongbao_errors_total{code="unavailable"}[5m])) / sum(rate(hongbao_request_seconds_count[5m])) > 0.01
+          or sum(rate(hongbao_grabs_total{outcome="unavailable"}[5m])) / sum(rate(hongbao_grabs_total[5m])) > 0.01
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: Over 1% of requests or grabs are answered with unavailable.
+
+      - alert: HongbaoGrabsSlow
+        expr: histogram_quantile(0.99, sum by (le) (rate(hongbao_request_seconds_bucket{operation=~"grabPacket|catchDrop|grabBatch"}[5m]))) > 0.5
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: One grab in a hundred takes over half a second.
+
+      - alert: HongbaoPoolsKeepReloading
+        expr: sum(rate(hongbao_pool_reloads_total[2m])) > 0.2
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: Pools keep being lost. Redis may be evicting, or the nodes may not share one Redis.
+
+      - alert: HongbaoHeld
+        expr: max(hongbao_held) == 1
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: Grabs, refunds and events are held after a restore. `hongbao resume` ends that.
+
+      - alert: HongbaoClockOff
+        expr: abs(hongbao_clock_offset_seconds) > 1
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: "The clocks of {{ $labels.instance }} and the database differ. The database's counts."
