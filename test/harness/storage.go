@@ -76,7 +76,7 @@ func (s *Storage) CheckBooks(t testing.TB) {
 // AlterLedger runs a statement behind the server's back. It must change a row.
 func (s *Storage) AlterLedger(t testing.TB, statement string) {
 	t.Helper()
-	db, err := s.openLedger()
+	db, err := s.open("ledger.db")
 	testenv.Require(t, err)
 	defer db.Close()
 	result, err := db.ExecContext(t.Context(), statement)
@@ -86,11 +86,11 @@ func (s *Storage) AlterLedger(t testing.TB, statement string) {
 	}
 }
 
-func (s *Storage) openLedger() (*sql.DB, error) {
+func (s *Storage) open(embeddedFile string) (*sql.DB, error) {
 	if s.DatabaseURL != "" {
 		return testenv.OpenSQL(s.DatabaseURL)
 	}
-	return sql.Open("sqlite", filepath.Join(s.DataDir, "ledger.db")+"?_pragma=busy_timeout(10000)")
+	return sql.Open("sqlite", filepath.Join(s.DataDir, embeddedFile)+"?_pragma=busy_timeout(10000)")
 }
 
 // TellRedis sends Redis one command, such as FLUSHALL or SAVE, and returns its reply.

@@ -1,0 +1,197 @@
+package e2e
+
+import (
+	"bytes"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"hongbao/client"
+	"hongbao/internal/packet"
+	"hongbao/internal/testenv"
+	"hongbao/test/harness"
+)
+
+// operate runs a command that must succeed, and returns what it printed.
+func operate(t *testing.T, storage *harness.Storage, subcommand string, args ...string) string {
+	t.Helper()
+	process := withArgs(storage.Command(subcommand), args...).Run(t)
+	if process.ExitCode() != 0 {
+		t.Fatalf("%s exited with %d:\n%s", subcommand, process.ExitCode(), process.Output())
+	}
+	return process.Stdout()
+}
+
+func withArgs(command harness.Command, args ...string) harness.Command {
+	command.Args = append(command.Args, args...)
+	return command
+}
+
+func wantMentions(t *testing.T, text string, mentions ...string) {
+	t.Helper()
+	for _, mention := range mentions {
+		if !strings.Contains(text, mention) {
+			t.Errorf("%q is not in:\n%s", mention, text)
+		}
+	}
+}
+
+// serveHeld checks that restored books give neither a win nor the refund that "waiter" is due, until they are resumed.
+func serveHeld(t *testing.T, storage *harness.Storage, openID string) *server {
+	t.Helper()
+	storage.AlterLedger(t, "UPDATE hb_progress SET due_at = 1 WHERE packet_no IN (SELECT packet_no FROM hb_packets WHERE sender_id = 'waiter')")
+	s := newServer(t, storage, storage.Serve(t))
+	s.wantProblem(s.raw("POST /v1/packets/"+openID+"/grab", `{"user_id":"eager"}`), http.StatusServiceUnavailable, client.CodeUnavailable, "held")
+	s.wantProblem(s.raw("POST /v1/packets/"+openID+"/cancel", ""), http.StatusServiceUnavailable, client.CodeUnavailable, "held")
+	s.wantMetric("hongbao_held", 1)
+	time.Sleep(time.Second) // five sweeps, which leave no sign of having done nothing
+	s.wantBalance("waiter", 0)
+
+	operate(t, storage, "resume")
+	harness.Eventually(t, "the refund is made", func() bool { return s.wallet("waiter", "").Balance.Sign() > 0 })
+	return s
+}
+
+func TestBackupUnderLoadRestoresEveryEarlierWinOnHold(t *testing.T) {
+	onOneStack(t, func(t *testing.T, s *server) {
+		const count = 20_000
+		s.send(client.SendRequest{SenderID: "waiter", Amount: 50, Count: 2})
+		id, file := s.send(client.SendRequest{SenderID: "ann", Amount: 100 * count, Count: count}).ID, filepath.Join(t.TempDir(), "books.zip")
+		crowd := s.newCrowd(id)
+		crowd.admit(4 * usersPerRound)
+		crowd.mu.Lock()
+		earlier := slices.Clone(crowd.answers)
+		crowd.mu.Unlock()
+		backup := withArgs(s.storage.Command("backup"), file).Start(t)
+		for backup.Running() && crowd.admitted < count-1 {
+			crowd.admit(1)
+		}
+		if crowd.finish(); backup.Wait() != 0 {
+			t.Fatal(backup.Output())
+		}
+
+		storage := harness.Embedded.New(t)
+		operate(t, storage, "restore", file)
+		storage.CheckBooks(t)
+		wantFailure(t, withArgs(storage.Command("restore"), file).Run(t), "already")
+		wantFailure(t, withArgs(s.storage.Command("backup"), file).Run(t), "exists already")
+
+		restored := serveHeld(t, storage, id)
+		for _, win := range earlier {
+			if again := restored.wantGrab(id, win.UserID, client.AlreadyWon); again.ClaimID != win.ClaimID || again.Amount != win.Amount {
+				t.Errorf("%+v became %+v", win, again)
+			}
+		}
+		restored.wantGrab(id, "eager", client.Won)
+		restored.cancel(id)
+		storage.CheckBooks(t)
+	})
+}
+
+// copyDatabase dumps a database and loads it into a new one, with the database's own tools.
+func copyDatabase(t *testing.T, from string) (to string) {
+	t.Helper()
+	source, err := url.Parse(from)
+	testenv.Require(t, err)
+	tool := func(input []byte, name string, args ...string) []byte {
+		var complaints bytes.Buffer
+		cmd := exec.Command(harness.Program(t, name), args...)
+		cmd.Stdin, cmd.Stderr, cmd.Env = bytes.NewReader(input), &complaints, append(os.Environ(), "MYSQL_PWD="+passwordOf(t, from))
+		output, err := cmd.Output()
+		if err != nil {
+			t.Fatalf("%s: %v\n%s", name, err, &complaints)
+		}
+		return output
+	}
+	if source.Scheme == "postgres" {
+		to = testenv.PostgresURL(t)
+		tool(tool(nil, "pg_dump", from), "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", to)
+		return to
+	}
+	to = testenv.MariaDBURL(t)
+	login := []string{"--no-defaults", "--host=" + source.Hostname(), "--port=" + source.Port(), "--user=" + source.User.Username()}
+	dump := tool(nil, "mariadb-dump", append(login, "--single-transaction", "--hex-blob", filepath.Base(from))...)
+	tool(dump, "mariadb", append(login, filepath.Base(to))...)
+	return to
+}
+
+func TestHoldAfterReloadingADumpVoidsWhatRedisRemembers(t *testing.T) {
+	on(t, harness.RedisStacks, func(t *testing.T, s *server) {
+		s.send(client.SendRequest{SenderID: "waiter", Amount: 50, Count: 2})
+		id := s.send(client.SendRequest{SenderID: "ann", Amount: 300, Count: 3}).ID
+		kept := s.wantGrab(id, "bo", client.Won)
+		storage := *s.storage
+		storage.DatabaseURL = copyDatabase(t, s.storage.DatabaseURL)
+		s.wantGrab(id, "cy", client.Won)
+		s.Stop()
+
+		operate(t, &storage, "hold")
+		restored := serveHeld(t, &storage, id)
+		restored.wantLedgerMatches(id, []client.Result{
+			kept, restored.wantGrab(id, "bo", client.AlreadyWon), restored.wantGrab(id, "di", client.Won), restored.wantGrab(id, "cy", client.Won),
+		})
+		storage.CheckBooks(t)
+	})
+}
+
+func TestMigrateUpgradesTheFirstLedgerSchema(t *testing.T) {
+	onEachStack(t, func(t *testing.T, s *server) {
+		id := s.send(client.SendRequest{SenderID: "ann", Amount: 100, Count: 2}).ID
+		win := s.wantGrab(id, "bo", client.Won)
+		s.Stop()
+		s.storage.TellDatabase(t, "DROP TABLE hb_settings", "DROP TABLE hb_actions", "DELETE FROM hb_ledger_version WHERE version_id > 1")
+		wantFailure(t, s.storage.Command("audit").Run(t), "version 1")
+
+		operate(t, s.storage, "migrate")
+		s.storage.CheckBooks(t)
+		operate(t, s.storage, "migrate")
+
+		s.Restart()
+		s.set(client.Settings{UserRate: new(7)})
+		s.wantLedgerMatches(id, []client.Result{win, s.wantGrab(id, "cy", client.Won)})
+	})
+}
+
+func TestFrozenPacketIsListedShownAndSettled(t *testing.T) {
+	onEachStack(t, func(t *testing.T, s *server) {
+		nodes := s.nodes()
+		id := s.send(client.SendRequest{SenderID: "ann", Amount: 500, Count: 5, Split: "equal"}).ID
+		nodes[1].wantGrab(id, "bo", client.Won)
+		s.wantBalance("bo", 100)
+		forged := func(user string, slot int) packet.Win {
+			return packet.Win{Claimant: packet.Claimant{User: user}, Slot: slot, Amount: 100, AtUs: time.Now().UnixMicro()}
+		}
+		s.storage.ForgeWins(t, id, forged("cy", 0), forged("di", 1))
+		harness.Eventually(t, "the packet freezes", func() bool { return s.packet(id).State == client.StateFrozen })
+		s.wantMetric("hongbao_frozen_packets", 1)
+		for _, node := range nodes {
+			node.wantStatus(node.raw("POST /v1/packets/"+id+"/grab", `{"user_id":"ed"}`), http.StatusServiceUnavailable)
+		}
+
+		wantMentions(t, operate(t, s.storage, "frozen"), id, "holds 400", "1 frozen")
+		wantMentions(t, operate(t, s.storage, "frozen", id), `"cy" was told of 100`, `held by "bo"`, "pay 1 other", "refund 300")
+		if audit := s.storage.Command("audit").Run(t); audit.ExitCode() != 1 {
+			t.Errorf("the audit exited with %d", audit.ExitCode())
+		}
+		wantMentions(t, operate(t, s.storage, "frozen", id, "--settle"), "Paid 1 wins and refunded 300")
+		wantFailure(t, withArgs(s.storage.Command("frozen"), id, "--settle").Run(t), "not a frozen packet")
+
+		for user, balance := range map[string]int64{"ann": 300, "bo": 100, "cy": 0, "di": 100} {
+			s.wantBalance(user, balance)
+		}
+		for _, node := range nodes {
+			harness.Eventually(t, "the node answers again", func() bool {
+				return node.raw("POST /v1/packets/"+id+"/grab", `{"user_id":"ed"}`).status == http.StatusOK
+			})
+			node.wantGrab(id, "cy", client.Cancelled)
+			node.wantGrab(id, "di", client.AlreadyWon)
+			node.wantMetric("hongbao_frozen_packets", 0)
+		}
+	})
+}
