@@ -23,7 +23,7 @@ type flags struct {
 	Burst       time.Duration `default:"4s" help:"Length of a burst."`
 	Sustain     time.Duration `default:"60s" help:"Length of the sustained row."`
 	BatchSize   int           `default:"100" help:"Grabs per request in the batch row."`
-	Holders     int           `default:"1000000" help:"Holders in the memory row."`
+	Holders     int           `default:"1000000" help:"Holders in the memory row, and in the larger packet of the reload row."`
 	Linger      time.Duration `default:"10s" help:"How long the memory row waits after the packet closes."`
 	SkipCheck   bool          `help:"Do not compare each win with its claim in the ledger."`
 	Profile     string        `type:"path" placeholder:"DIR" help:"Write CPU profiles of Hongbao under load to this folder."`

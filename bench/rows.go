@@ -36,6 +36,7 @@ var rows = []row{
 	{"isolation", measureIsolation},
 	{"settle", measureSettlement},
 	{"memory", measureMemory},
+	{"reload", measureReloads},
 }
 
 // settledRate credits a baseline, which settles nothing, with every win that it answered.

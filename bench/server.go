@@ -24,6 +24,8 @@ type server struct {
 	url, apiKey  string
 	tokenSecret  string
 	pid          int
+	args         []string
+	redis        *testenv.Redis
 	redisURL     string // empty without Redis
 	databaseURL  string // empty on SQLite
 	pprofAddress string // empty unless it is profiled

@@ -77,6 +77,7 @@ func (l *lab) startHongbao(ctx context.Context, stores setup) (_ *server, err er
 		s.pprofAddress = "127.0.0.1:" + port
 		args = append(args, "--pprof-listen", s.pprofAddress)
 	}
+	s.args = args
 	return s, s.launch(ctx, l.dir, "hongbao", args)
 }
 
@@ -86,7 +87,7 @@ func (s *server) addRedis() error {
 		return err
 	}
 	s.onStop(redis.Stop)
-	s.redisURL = redis.URL()
+	s.redis, s.redisURL = redis, redis.URL()
 	return nil
 }
 
