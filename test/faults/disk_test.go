@@ -55,7 +55,7 @@ var fillDisk = fault{"a full disk", 3, func(x turn) bool {
 		defer x.disk.shrink(x.t)()
 	} else {
 		complaint = "disk I/O error"
-		defer limitFiles(x.t, n.pid)()
+		defer limitFiles(x.t, n.cmd.Process.Pid)()
 	}
 	// SQLite first uses up the room within its write-ahead log.
 	refused := within(4*proofWait, func() bool { return n.log.has(complaint) })

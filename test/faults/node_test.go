@@ -18,7 +18,7 @@ import (
 // node is a server that keeps its address through restarts. Only one lane may start, signal or kill it.
 type node struct {
 	*testenv.Process
-	pid       int
+	cmd       *exec.Cmd
 	url       string
 	program   string
 	args, env []string
@@ -52,7 +52,7 @@ func (n *node) start(t *testing.T) {
 		cmd.Env = append([]string{"HONGBAO_API_KEY=" + harness.APIKey, "HONGBAO_TOKEN_SECRET=" + harness.TokenSecret}, n.env...)
 		process, err := testenv.Spawn(cmd)
 		testenv.Require(t, err)
-		n.Process, n.pid = process, cmd.Process.Pid
+		n.Process, n.cmd = process, cmd
 		harness.Eventually(t, "the node listens or gives up", func() bool { return n.ended() || stdout.has("is listening on") })
 		if !stdout.has("is listening on") {
 			n.Process = nil
@@ -74,7 +74,7 @@ func (n *node) ended() bool {
 // kill is kill -9. No fault may have ended the node before.
 func (n *node) kill(t *testing.T) {
 	if n.ended() {
-		t.Errorf("%s ended by itself, with %d:\n%s", n.url, n.ExitCode(), n.log.last(logBytes))
+		t.Errorf("%s ended by itself (%s):\n%s", n.url, n.cmd.ProcessState, n.log.last(logBytes))
 	}
 	n.Kill()
 }
