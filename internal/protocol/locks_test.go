@@ -59,15 +59,19 @@ func TestNewAppendsQueueBehindAWaitingSeal(t *testing.T) {
 		rig.Postgres: "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
 	}
 	rig.EachServer(t, func(t *testing.T, s *rig.Site) {
+		query := waiters[s.Kind]
+		if s.Kind == rig.MariaDB && s.Number(s.JournalDB, "SELECT VERSION() LIKE '%MariaDB%'") == 0 { // MySQL has no TIME_MS
+			query = "SELECT COUNT(*) FROM performance_schema.data_locks WHERE OBJECT_SCHEMA = DATABASE() AND LOCK_STATUS = 'WAITING'"
+		}
 		// On a busy machine the seal may time out before the scene is set, which shows nothing.
 		testenv.Eventually(t, "a seal outwaits the append before it", func() bool {
 			p := s.Send(3)
 			epoch := s.Advance(p)
 			resume := stallAppend(t, s, p, epoch, s.Win("ann", 0))
 			sealed := later(func() error { return s.Journal.Seal(t.Context(), []packet.No{p.No}) })
-			testenv.Eventually(t, "the seal waits", func() bool { return len(sealed) > 0 || s.Number(s.JournalDB, waiters[s.Kind]) >= 1 })
+			testenv.Eventually(t, "the seal waits", func() bool { return len(sealed) > 0 || s.Number(s.JournalDB, query) >= 1 })
 			second := appendLater(t, s, p, epoch, s.Win("bob", 1))
-			testenv.Eventually(t, "the second append waits or ends", func() bool { return len(second) > 0 || s.Number(s.JournalDB, waiters[s.Kind]) >= 2 })
+			testenv.Eventually(t, "the second append waits or ends", func() bool { return len(second) > 0 || s.Number(s.JournalDB, query) >= 2 })
 			err := errors.Join(resume(), <-sealed, <-second)
 			if errors.Is(err, sqldb.ErrLockTimeout) {
 				return false

@@ -47,7 +47,7 @@ func (db *DB) CheckSchema(ctx context.Context, schema Schema) error {
 	}
 	_, stored, known, err := db.versions(ctx, schema)
 	if err == nil && stored < known {
-		return fmt.Errorf("the %s schema is at version %d, and this program needs %d: start `hongbao serve` once", schema, stored, known)
+		return fmt.Errorf("the %s schema is at version %d, and this program needs %d: run `hongbao migrate`", schema, stored, known)
 	}
 	return err
 }
