@@ -39,6 +39,7 @@ var rows = []row{
 	{"lookup", measureLookup},
 	{"ledger", measureLedger},
 	{"memory", measureMemory},
+	{"reload", measureReloads},
 }
 
 // settledRate credits a baseline, which settles nothing, with every win that it answered.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"os"
+	"slices"
 
 	"hongbao/internal/testenv"
 )
@@ -77,7 +78,8 @@ func (l *lab) startHongbao(ctx context.Context, stores setup, extraArgs ...strin
 		s.pprofAddress = "127.0.0.1:" + port
 		args = append(args, "--pprof-listen", s.pprofAddress)
 	}
-	return s, s.launch(ctx, l.dir, "hongbao", append(args, extraArgs...))
+	s.args = slices.Concat(args, extraArgs)
+	return s, s.launch(ctx, l.dir, "hongbao", s.args)
 }
 
 func (s *server) addRedis() error {
@@ -86,7 +88,7 @@ func (s *server) addRedis() error {
 		return err
 	}
 	s.onStop(redis.Stop)
-	s.redisURL = redis.URL()
+	s.redis, s.redisURL = redis, redis.URL()
 	return nil
 }
 
