@@ -101,7 +101,7 @@ func TestAlertRulesNameOnlyWhatIsExposed(t *testing.T) {
 				}
 			}
 		}
-	}, "--metrics-listen", private)
+	}, "--metrics-listen", private, "--webhook-url", "http://"+private+"/hook", "--webhook-secret", "whsec_c2VjcmV0")
 }
 
 func (s *server) awaitReadiness(status int, mention string) {
