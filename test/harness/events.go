@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"math"
 	"testing"
 	"time"
 
@@ -50,6 +51,13 @@ func (n *Node) AwaitDelivered(t testing.TB, names ...string) {
 		return !feed.Settling
 	})
 	for _, name := range names {
-		n.AwaitSink(t, name, "has no backlog", func(sink client.Sink) bool { return sink.Backlog == 0 })
+		// Patience is for each step forward: the whole may take a busy machine much longer.
+		for backlog := int64(math.MaxInt64); backlog > 0; {
+			n.AwaitSink(t, name, "works off its backlog", func(sink client.Sink) bool {
+				shrank := sink.Backlog < backlog
+				backlog = sink.Backlog
+				return shrank
+			})
+		}
 	}
 }
