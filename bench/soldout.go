@@ -7,7 +7,6 @@ import (
 	"hongbao/internal/load"
 )
 
-// largeShares is more claims than a server keeps in memory, so that each refusal needs the database.
 const largeShares = 50_000
 
 func measureSoldOut(ctx context.Context, l *lab) ([]figure, error) {
@@ -29,6 +28,7 @@ func measureSoldOut(ctx context.Context, l *lab) ([]figure, error) {
 		ours, err = l.load(ctx, s, large, nil)
 		return append(figures, figure{
 			unit: "refusals/s, 50,000 shares", value: ours.RefusalRate(), against: string(ceiling), baseline: theirs.RefusalRate(),
+			target: small.rateTarget,
 		}), err
 	})
 }

@@ -41,12 +41,11 @@ type Config struct {
 type Engine struct {
 	Config
 	packets *otter.Cache[packet.ID, *tracked]
-	winners *otter.Cache[packet.No, winners]
 	shares  *otter.Cache[ledger.Chunk, []int64]
 
 	takes, soloTakes, lookups *batch.Queue[*tracked, *job]
 	loads, largeLoads         *batch.Queue[*tracked, *reload]
-	refreshes                 *batch.Queue[*tracked, struct{}]
+	refreshes, rosters        *batch.Queue[*tracked, struct{}]
 	removals                  *batch.Queue[packet.ID, struct{}]
 
 	background context.Context //nolint:containedctx // batches serve many requests, so they run under none
@@ -56,7 +55,7 @@ type Engine struct {
 
 // New starts an engine.
 func New(config Config) *Engine {
-	e := &Engine{Config: config, packets: newPacketCache(), shares: newShareCache(), winners: newWinnersCache()}
+	e := &Engine{Config: config, packets: newPacketCache(), shares: newShareCache()}
 	e.background, e.stop = context.WithCancel(context.Background())
 
 	grabs := batch.Limits{
@@ -74,6 +73,7 @@ func New(config Config) *Engine {
 	}
 	e.removals = batch.NewQueue(chores, e.removeBatch)
 	e.refreshes = batch.NewQueue(chores, e.refreshBatch)
+	e.rosters = batch.NewQueue(chores, e.rosterBatch)
 	e.loads = batch.NewQueue(chores, e.reloadBatch)
 	chores.Workers, chores.BatchKeys = 3, 1
 	e.largeLoads = batch.NewQueue(chores, e.reloadBatch)
@@ -89,10 +89,10 @@ func (e *Engine) Close() {
 	e.removals.Close()
 	e.stop()
 	e.refreshes.Close()
+	e.rosters.Close()
 	e.loads.Close()
 	e.largeLoads.Close()
 	e.packets.StopAllGoroutines()
-	e.winners.StopAllGoroutines()
 	e.shares.StopAllGoroutines()
 }
 

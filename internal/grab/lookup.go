@@ -35,12 +35,16 @@ func (e *Engine) lookUpBatch(groups []batch.Group[*tracked, *job]) {
 				if outcome == "" {
 					outcome = gateOutcomes[j.gate]
 				}
-				held.answer(g, outcome)
+				if g.Outcome = outcome; held[g.Claimant].Amount > 0 {
+					g.Outcome, g.Slot, g.Amount = packet.AlreadyWon, held[g.Claimant].Slot, held[g.Claimant].Amount
+				}
 			}
 			j.finish(needTake)
 		}
 	}
 }
+
+type winners map[packet.Claimant]packet.Win
 
 type claimsByPacket map[packet.No]winners
 
@@ -68,13 +72,7 @@ func (e *Engine) findClaims(ctx context.Context, groups []batch.Group[*tracked, 
 		}
 	}
 	for _, group := range groups {
-		var err error
-		if no := group.Key.No; hasFinalWinners(group.Key.status()) {
-			claims[no], err = e.readFinalWinners(ctx, no)
-		} else {
-			err = e.addSettled(ctx, claims[no], group)
-		}
-		if err != nil {
+		if err := e.addSettled(ctx, claims[group.Key.No], group); err != nil {
 			return nil, err
 		}
 	}
@@ -101,7 +99,10 @@ func (e *Engine) addSettled(ctx context.Context, found winners, group batch.Grou
 	var users []string
 	eachGrab(group, func(g *Grab) { users = append(users, g.User) })
 	settled, err := e.Ledger.ClaimsOf(ctx, group.Key.No, users)
-	found.add(settled)
+	for _, claim := range settled {
+		found[claim.Claimant] = claim
+	}
+	e.countLate(group.Key, len(users))
 	return err
 }
 

@@ -33,16 +33,13 @@ func (e *Engine) applyRules(ctx context.Context, grabs []Grab) ([]*job, error) {
 	}
 	sorter := jobSorter{capacity: len(grabs)}
 	var status packet.Status
-	var final winners
 	for i, t := range packets {
 		g := &grabs[i]
 		if g.Outcome != "" {
 			continue
 		}
 		if status.Packet != t.Packet {
-			if status, final = t.status(), nil; hasFinalWinners(status) {
-				final, _ = e.winners.GetIfPresent(t.No)
-			}
+			status = t.status()
 		}
 		switch step, outcome := status.Decide(g.Claimant, g.Terms, now); {
 		case !e.allowGuess(t, g, step, outcome):
@@ -52,8 +49,8 @@ func (e *Engine) applyRules(ctx context.Context, grabs []Grab) ([]*job, error) {
 			e.keepFresh(t, now)
 		case step == packet.Take:
 			sorter.add(route{t, needTake}, g)
-		case final != nil:
-			final.answer(g, outcome)
+		case !t.mayHold(g.Claimant):
+			g.Outcome = outcome
 		default:
 			sorter.add(route{t, needLookUp}, g)
 		}

@@ -31,7 +31,9 @@ type tracked struct {
 	// watched is set while a check for lost slots is pending.
 	watched atomic.Bool
 	// sealed is set once this node has sealed the packet.
-	sealed atomic.Bool
+	sealed    atomic.Bool
+	lateGrabs atomic.Int64
+	roster    atomic.Pointer[roster]
 
 	mu      sync.Mutex
 	seen    pool.Position

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"hongbao/internal/packet"
+	"hongbao/internal/testenv"
 	"hongbao/internal/testenv/rig"
 )
 
@@ -77,6 +78,22 @@ func TestHolderHearsAlreadyWonWhenItIsTooLate(t *testing.T) {
 		node.Settling().Sweeping()
 		s.AwaitState(p, packet.Expired)
 		wantSlot(t, node.Grab(p, "ann"), packet.AlreadyWon, 1) // from the ledger
+	})
+}
+
+func TestLateTapsLeaveTheDatabaseAloneWhileHoldersAreStillKnown(t *testing.T) {
+	rig.Each(t, func(t *testing.T, s *rig.Site) {
+		p, node := s.Send(1), s.Node().Settling()
+		wantSlot(t, node.Grab(p, "ann"), packet.Won, 0)
+		s.AwaitState(p, packet.Finished)
+		// Only an answer from memory can come while the claims are out of reach.
+		testenv.Eventually(t, "a stranger is refused without a query", func() bool {
+			wantOutcome(t, node.Grab(p, "bob"), packet.SoldOut)
+			s.Exec(s.LedgerDB, "ALTER TABLE hb_claims RENAME TO hb_away")
+			defer s.Exec(s.LedgerDB, "ALTER TABLE hb_away RENAME TO hb_claims")
+			return node.Try(p, "cy").Outcome == packet.SoldOut
+		})
+		wantSlot(t, node.Grab(p, "ann"), packet.AlreadyWon, 0)
 	})
 }
 
