@@ -21,17 +21,18 @@ import (
 var version string
 
 type commands struct {
-	Serve   serveCommand   `cmd:"" help:"Run the server."`
-	Demo    demoCommand    `cmd:"" help:"Run a server on throwaway data, with a packet to grab."`
-	Audit   auditCommand   `cmd:"" help:"Recompute the books. Exits 0 if they balance, 1 if not, and 2 if it could not look."`
-	Bench   benchCommand   `cmd:"" help:"Load a running server with real packets, and check its answers against its ledger."`
-	Backup  backupCommand  `cmd:"" help:"Copy the embedded databases into one file, also while the server runs."`
-	Restore restoreCommand `cmd:"" help:"Fill an empty data folder from a backup, on hold."`
-	Hold    holdCommand    `cmd:"" help:"Hold grabs, refunds and events. Run it after restoring MySQL or PostgreSQL, before any node starts."`
-	Resume  resumeCommand  `cmd:"" help:"End a hold."`
-	Migrate migrateCommand `cmd:"" help:"Create or upgrade the schemas. The server also does this when it starts."`
-	Frozen  frozenCommand  `cmd:"" help:"List frozen packets, show one's conflict, or settle it."`
-	Version versionCommand `cmd:"" help:"Print the version."`
+	Serve    serveCommand    `cmd:"" help:"Run the server."`
+	Demo     demoCommand     `cmd:"" help:"Run a server on throwaway data, with a packet to grab."`
+	Audit    auditCommand    `cmd:"" help:"Recompute the books. Exits 0 if they balance, 1 if not, and 2 if it could not look."`
+	Bench    benchCommand    `cmd:"" help:"Load a running server with real packets, and check its answers against its ledger."`
+	Backup   backupCommand   `cmd:"" help:"Copy the embedded databases into one file, also while the server runs."`
+	Restore  restoreCommand  `cmd:"" help:"Fill an empty data folder from a backup, on hold."`
+	Hold     holdCommand     `cmd:"" help:"Hold grabs, refunds and events. Run it after restoring MySQL or PostgreSQL, before any node starts."`
+	Resume   resumeCommand   `cmd:"" help:"End a hold."`
+	Migrate  migrateCommand  `cmd:"" help:"Create or upgrade the schemas. The server also does this when it starts."`
+	Frozen   frozenCommand   `cmd:"" help:"List frozen packets, show one's conflict, or settle it."`
+	Operator operatorCommand `cmd:"" help:"Manage who can sign in to the console."`
+	Version  versionCommand  `cmd:"" help:"Print the version."`
 }
 
 // errUnbalanced is the one failure with exit status 1 that has been explained already.

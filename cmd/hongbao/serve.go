@@ -21,6 +21,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if server.APIKeyPath != "" {
 		greeting += "The API key is in " + server.APIKeyPath + "\n"
 	}
+	if server.SetUpLink != "" {
+		greeting += "Set up the console with this single-use link: " + server.SetUpLink + "\n"
+	}
 	fmt.Printf("%sTry it:\n  curl %s %s/v1/wallets/alice%s\n", greeting, curlKey(server), server.URL, c.currencyQuery())
 	return server.Wait(ctx)
 }

@@ -32,6 +32,7 @@ type Config struct {
 	APIKey           []string      `secret:"" placeholder:"KEY" help:"Server keys; any of them is accepted. Generated, unless there is a --database-url."`
 	TokenSecret      []string      `secret:"" placeholder:"SECRET" help:"HS256 secrets of user tokens; the first signs. Generated, unless there is a --database-url."`
 	Currencies       []string      `default:"CNY:2" help:"Currency codes with their decimal places, such as CNY:2,PTS:0."`
+	ConsoleSenders   []string      `default:"campaigns" help:"The only wallets that the console may send from."`
 	TimeZone         string        `default:"Asia/Shanghai" help:"Where a day and a year begin."`
 	UserRate         int           `default:"20" help:"Requests a second for each user token; 0 is off. The settings can override it."`
 	IPRate           int           `name:"ip-rate" default:"500" help:"Requests a second for each address without the API key; 0 is off. The settings can override it."`
@@ -43,6 +44,9 @@ type Config struct {
 	DrainDelay       time.Duration `default:"0s" help:"How long to go on serving after SIGTERM, with /readyz at 503, so that a load balancer notices."`
 	MetricsListen    string        `placeholder:"ADDRESS" help:"Also serve /metrics on this address, without the API key. Keep it private."`
 	PprofListen      string        `placeholder:"ADDRESS" help:"Serve Go's profiler on this address. Keep it private."`
+
+	// Playground is for the demo only.
+	Playground bool `kong:"-"`
 }
 
 // DefaultConfig is the configuration without any flag or variable.

@@ -15,7 +15,8 @@ import (
 	"hongbao/internal/sqldb"
 )
 
-const commandActor = "command line"
+// CommandActor names a command in the log of actions.
+const CommandActor = "command line"
 
 // Books is the databases as an operator's command sees them, beside live servers or without any.
 type Books struct {
@@ -80,7 +81,7 @@ func (b *Books) Resume(ctx context.Context) error { return b.setHeld(ctx, false)
 func (b *Books) setHeld(ctx context.Context, held bool) error {
 	live, err := settings.Load(ctx, b.Ledger, settings.Defaults(0, 0), nil)
 	if err == nil {
-		_, err = live.Change(ctx, commandActor, settings.Settings{Held: &held})
+		_, err = live.Change(ctx, CommandActor, settings.Settings{Held: &held})
 	}
 	return err
 }
@@ -102,7 +103,7 @@ func (b *Books) Dispute(ctx context.Context, id packet.ID, settle bool) (ledger.
 		return ledger.Dispute{}, err
 	}
 	if settle {
-		return b.Ledger.Thaw(ctx, commandActor, no, wins)
+		return b.Ledger.Thaw(ctx, CommandActor, no, wins)
 	}
 	return b.Ledger.Judge(ctx, no, wins)
 }

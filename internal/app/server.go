@@ -22,6 +22,8 @@ type Server struct {
 	URL string
 	// APIKey is the first key, and APIKeyPath its file if it was not given.
 	APIKey, APIKeyPath string
+	// SetUpLink is empty once the console has an operator.
+	SetUpLink string
 
 	config Config
 	parsed

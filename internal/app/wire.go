@@ -14,6 +14,7 @@ import (
 	"hongbao/internal/journal"
 	"hongbao/internal/ledger"
 	"hongbao/internal/limit"
+	"hongbao/internal/operator"
 	"hongbao/internal/packet"
 	"hongbao/internal/pool"
 	"hongbao/internal/pool/memory"
@@ -68,10 +69,28 @@ func (s *Server) start(ctx context.Context, version string) (err error) {
 	); err != nil {
 		return err
 	}
-	return s.listen(ctx, httpapi.New(httpapi.Config{
+	api, err := httpapi.New(httpapi.Config{
 		Service: useCases, Auth: authenticator, Limiter: limiter, TrustedProxies: s.proxies, CORSOrigins: s.origins,
+		Desk: operator.NewDesk(useCases.Ledger, limiter), ConsoleSenders: trimmed(s.config.ConsoleSenders), Playground: s.config.Playground,
 		Log: s.log, Version: version, Health: s.stores.health, Metrics: metrics,
-	}))
+	})
+	if err != nil {
+		return err
+	}
+	if err := s.listen(ctx, api); err != nil {
+		return err
+	}
+	return s.offerSetUp(ctx, useCases.Ledger)
+}
+
+func (s *Server) offerSetUp(ctx context.Context, books *ledger.Ledger) error {
+	operators, err := books.Operators(ctx)
+	if err != nil || len(operators) > 0 {
+		return err
+	}
+	link, err := operator.NewLink(ctx, books)
+	s.SetUpLink = s.URL + link
+	return err
 }
 
 func (s *Server) newAuthenticator() (*auth.Authenticator, error) {

@@ -22,6 +22,9 @@ var (
 
 // admit finds who is calling, and whether they may. The address comes first, so that a flood of bad tokens is cheap.
 func (s *Server) admit(c *call, level access) (err error) {
+	if level == signingIn || level == signedIn {
+		return s.admitOperator(c, level)
+	}
 	credential := bearer(&c.Request().Header)
 	if level == probe {
 		return nil

@@ -62,6 +62,7 @@ type Packet struct {
 	SenderID      string         `json:"sender_id" example:"alice"`
 	Amount        int64          `json:"amount" example:"8800"`
 	Currency      string         `json:"currency" example:"CNY"`
+	Decimals      int            `json:"currency_decimals" doc:"Decimal places of the currency, for showing amounts." example:"2"`
 	Count         int            `json:"count" example:"8"`
 	Split         split.Method   `json:"split" example:"double_mean"`
 	MinAmount     int64          `json:"min_amount" example:"1"`
@@ -105,29 +106,29 @@ type Luckiest struct {
 	Amount int64  `json:"amount" example:"2048"`
 }
 
-func viewPacket(s packet.Status, settling bool, caller auth.Caller, now time.Time) Packet {
+func (s *Server) viewPacket(p packet.Status, settling bool, caller auth.Caller, now time.Time) Packet {
 	view := Packet{
-		ID: s.ID, State: s.StateAt(now), SenderID: s.SenderID, Amount: s.Amount, Currency: s.Currency, Count: s.Count,
-		Split: s.Split, MinAmount: s.MinAmount, MaxAmount: s.MaxAmount, Message: s.Message,
-		CreatedAt: shown(s.CreatedAt()), OpensAt: shown(s.OpensAt), ExpiresAt: shown(s.ExpiresAt),
-		ClaimedCount: s.ClaimedCount, ClaimedAmount: s.ClaimedAmount, RemainingCount: s.Count - s.ClaimedCount, RefundedAmount: s.RefundedAmount,
-		Kind: s.Kind(), Funding: s.Funding, ServerOnly: s.ServerOnly, HasPassphrase: s.HasPassphrase(), Campaign: s.Campaign, Settling: settling,
-		Duration: s.Rain.Seconds, Drops: s.Rain.Drops, WinChance: s.Rain.WinChance, MaxWinsPerUser: s.Rain.MaxWins,
+		ID: p.ID, State: p.StateAt(now), SenderID: p.SenderID, Amount: p.Amount, Currency: p.Currency, Count: p.Count,
+		Split: p.Split, MinAmount: p.MinAmount, MaxAmount: p.MaxAmount, Message: p.Message,
+		CreatedAt: shown(p.CreatedAt()), OpensAt: shown(p.OpensAt), ExpiresAt: shown(p.ExpiresAt),
+		ClaimedCount: p.ClaimedCount, ClaimedAmount: p.ClaimedAmount, RemainingCount: p.Count - p.ClaimedCount, RefundedAmount: p.RefundedAmount,
+		Kind: p.Kind(), Funding: p.Funding, Decimals: s.Service.Currencies[p.Currency], ServerOnly: p.ServerOnly, HasPassphrase: p.HasPassphrase(), Campaign: p.Campaign, Settling: settling,
+		Duration: p.Rain.Seconds, Drops: p.Rain.Drops, WinChance: p.Rain.WinChance, MaxWinsPerUser: p.Rain.MaxWins,
 	}
-	if s.Kind() == packet.RainKind {
+	if p.Kind() == packet.RainKind {
 		view.ServerTime = shown(now)
 	}
 	if caller.Server {
-		if view.Recipients = s.Recipients; s.Metadata != "" {
-			view.Metadata = jsontext.Value(s.Metadata)
+		if view.Recipients = p.Recipients; p.Metadata != "" {
+			view.Metadata = jsontext.Value(p.Metadata)
 		}
 	}
-	if s.State == packet.Finished {
-		view.FinishedAt = shown(time.UnixMicro(s.LastClaimAtUs))
+	if p.State == packet.Finished {
+		view.FinishedAt = shown(time.UnixMicro(p.LastClaimAtUs))
 		view.DurationMs = new(max(0, min(view.FinishedAt.Sub(view.OpensAt), view.FinishedAt.Sub(view.CreatedAt)).Milliseconds()))
 		// Of a rain, a user sees only their own claims.
-		if s.Split != split.Equal && (caller.Server || s.Kind() == packet.PlainKind || s.Luckiest.User == caller.User) {
-			view.Luckiest = &Luckiest{UserID: s.Luckiest.User, Amount: s.Luckiest.Amount}
+		if p.Split != split.Equal && (caller.Server || p.Kind() == packet.PlainKind || p.Luckiest.User == caller.User) {
+			view.Luckiest = &Luckiest{UserID: p.Luckiest.User, Amount: p.Luckiest.Amount}
 		}
 	}
 	return view
@@ -136,7 +137,7 @@ func viewPacket(s packet.Status, settling bool, caller auth.Caller, now time.Tim
 // viewFor adds what a named user holds, and can do.
 func (s *Server) viewFor(c call, user string, v service.View) Packet {
 	now := s.Service.Now()
-	view := viewPacket(v.Status, v.Settling, c.Caller, now)
+	view := s.viewPacket(v.Status, v.Settling, c.Caller, now)
 	if user == "" {
 		return view
 	}

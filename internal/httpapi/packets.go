@@ -88,11 +88,16 @@ func (s *Server) sendPacket(ctx context.Context, c call, in *SendRequest) (Packe
 }
 
 func (s *Server) send(ctx context.Context, c call, order packet.Order) (Packet, error) {
+	if c.operator != "" {
+		if err := s.checkConsoleSend(order); err != nil {
+			return Packet{}, err
+		}
+	}
 	p, err := s.Service.Send(ctx, c.idempotencyKey(), order)
 	if err != nil {
 		return Packet{}, err
 	}
-	return viewPacket(p.Fresh(), false, c.Caller, p.CreatedAt()), nil // as it was then, so that a repeat gets the same answer
+	return s.viewPacket(p.Fresh(), false, c.Caller, p.CreatedAt()), nil // as it was then, so that a repeat gets the same answer
 }
 
 func (s *Server) getPacket(ctx context.Context, c call, _ *none) (Packet, error) {
@@ -130,7 +135,7 @@ func (s *Server) listPackets(kind packet.Kind) func(context.Context, call, *none
 		now := s.Service.Now()
 		return newPage(statuses, limit, settling,
 			func(status packet.Status) Packet {
-				return viewPacket(status, settling && status.State.Live(), c.Caller, now)
+				return s.viewPacket(status, settling && status.State.Live(), c.Caller, now)
 			},
 			func(status packet.Status) any { return status.No }), err
 	}
@@ -165,5 +170,5 @@ func (s *Server) cancelPacket(ctx context.Context, c call, _ *none) (Packet, err
 	if err != nil {
 		return Packet{}, err
 	}
-	return viewPacket(status, false, c.Caller, s.Service.Now()), nil
+	return s.viewPacket(status, false, c.Caller, s.Service.Now()), nil
 }

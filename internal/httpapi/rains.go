@@ -86,7 +86,7 @@ func (s *Server) setPaused(paused bool) func(context.Context, call, *none) (Pack
 		if err != nil {
 			return Packet{}, err
 		}
-		return viewPacket(status, settling, c.Caller, s.Service.Now()), nil
+		return s.viewPacket(status, settling, c.Caller, s.Service.Now()), nil
 	}
 }
 

@@ -26,7 +26,9 @@ const (
 	keyOnly access = iota
 	keyOrToken
 	public
-	probe // public, and free of the address rate and lists
+	probe     // public, and free of the address rate and lists
+	signingIn // the console, before a login
+	signedIn  // the console
 )
 
 // route is one operation: how it is served, and how it is documented.
@@ -49,7 +51,8 @@ type route struct {
 type call struct {
 	fiber.Ctx
 	auth.Caller
-	route *route
+	route    *route
+	operator string // who is signed in to the console; they act as the server does
 }
 
 // none is the body of a route that takes none.

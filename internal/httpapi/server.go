@@ -2,6 +2,7 @@
 package httpapi
 
 import (
+	"bytes"
 	"context"
 	"log/slog"
 	"net"
@@ -16,11 +17,13 @@ import (
 
 	"hongbao/internal/auth"
 	"hongbao/internal/limit"
+	"hongbao/internal/operator"
 	"hongbao/internal/service"
+	"hongbao/internal/web"
 )
 
 const (
-	// Only the API key may send more than smallBodyBytes, so that strangers cannot fill the memory.
+	// Only the API key and operators may send more than smallBodyBytes, so that strangers cannot fill the memory.
 	smallBodyBytes = 64 << 10
 	largeBodyBytes = 4 << 20
 	headerBytes    = 8 << 10
@@ -35,7 +38,12 @@ const (
 type Config struct {
 	Service *service.Service
 	Auth    *auth.Authenticator
-	Limiter *limit.Limiter
+	Desk    *operator.Desk
+	// ConsoleSenders are the only wallets that the console may send from.
+	ConsoleSenders []string
+	// Playground adds the demo's page.
+	Playground bool
+	Limiter    *limit.Limiter
 	// TrustedProxies are those whose X-Forwarded-For counts.
 	TrustedProxies limit.Ranges
 	// CORSOrigins are the pages that may call in.
@@ -55,7 +63,7 @@ type Server struct {
 }
 
 // New sets up the routes.
-func New(config Config) *Server {
+func New(config Config) (*Server, error) {
 	s := &Server{Config: config}
 	s.app = fiber.New(fiber.Config{
 		CaseSensitive:                true,
@@ -77,10 +85,10 @@ func New(config Config) *Server {
 			ExposeHeaders: []string{fiber.HeaderRetryAfter},
 		}))
 	}
-	for _, r := range s.routes() {
+	for _, r := range slices.Concat(s.routes(), s.consoleRoutes()) {
 		s.app.Add([]string{r.method}, r.fiberPath(), s.handler(r))
 	}
-	return s
+	return s, web.Mount(s.app, web.Config{Playground: s.Playground, Embedders: s.CORSOrigins})
 }
 
 func (s *Server) routes() []route {
@@ -89,10 +97,18 @@ func (s *Server) routes() []route {
 }
 
 func (s *Server) limitBody(header *fasthttp.RequestHeader) (limits fasthttp.RequestConfig) {
-	if length := header.ContentLength(); (length < 0 || length > smallBodyBytes) && s.Auth.IsKey(bearer(header)) {
+	if length := header.ContentLength(); (length < 0 || length > smallBodyBytes) && s.mayUpload(header) {
 		limits.MaxRequestBodySize = largeBodyBytes
 	}
 	return limits
+}
+
+func (s *Server) mayUpload(header *fasthttp.RequestHeader) bool {
+	if !bytes.HasPrefix(header.RequestURI(), []byte(consolePrefix)) {
+		return s.Auth.IsKey(bearer(header))
+	}
+	_, err := s.signedInAs(string(header.Cookie(loginCookie)))
+	return err == nil
 }
 
 // Serve answers requests until Shutdown.

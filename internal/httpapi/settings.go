@@ -57,4 +57,10 @@ func (s *Server) listChanges(ctx context.Context, c call, _ *none) (page Page[Ch
 }
 
 // actor names the caller in the log of changes.
-func (s *Server) actor(c call) string { return "API key from " + s.clientAddress(c).String() }
+func (s *Server) actor(c call) string {
+	who := "API key"
+	if c.operator != "" {
+		who = "operator " + c.operator
+	}
+	return who + " from " + s.clientAddress(c).String()
+}

@@ -15,18 +15,22 @@ const maxFindings = 100
 
 // Report is the result of an audit. The books balance if it has no findings.
 type Report struct {
-	Packets, Claims, Wallets int
-	Currencies               map[string]*Books
-	Findings                 []string // the first of them
-	FindingCount             int
+	Packets      int               `json:"packets"`
+	Claims       int               `json:"claims"`
+	Wallets      int               `json:"wallets"`
+	Currencies   map[string]*Books `json:"currencies"`
+	Findings     []string          `json:"findings"` // the first of them
+	FindingCount int               `json:"finding_count"`
 }
 
 // Books is where the money of one currency is.
 type Books struct {
-	Deposited, Withdrawn money.Total
-	InWallets, InPackets money.Total
+	Deposited money.Total `json:"deposited"`
+	Withdrawn money.Total `json:"withdrawn"`
+	InWallets money.Total `json:"in_wallets"`
+	InPackets money.Total `json:"in_packets"`
 	// ByFunding adds up the packets. External ones are in none of the totals above.
-	ByFunding map[packet.Funding]*Totals
+	ByFunding map[packet.Funding]*Totals `json:"by_funding"`
 }
 
 func (r *Report) find(format string, args ...any) {

@@ -13,8 +13,12 @@ import (
 
 // Totals is where the money of some packets is.
 type Totals struct {
-	Packets, Unended                       int64
-	Funded, Claimed, Refunded, Outstanding money.Total
+	Packets     int64       `json:"-"`
+	Unended     int64       `json:"-"`
+	Funded      money.Total `json:"funded"`
+	Claimed     money.Total `json:"claimed"`
+	Refunded    money.Total `json:"refunded"`
+	Outstanding money.Total `json:"outstanding"`
 }
 
 // Totals adds up the packets that a filter selects, which must name a currency.

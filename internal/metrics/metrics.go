@@ -10,11 +10,13 @@ import (
 // Namespace starts every metric's name.
 const Namespace = "hongbao"
 
+var latencyBounds = []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10}
+
 var (
 	// RequestSeconds is the time from a request's last byte to its answer.
 	RequestSeconds = prometheus.NewHistogramVec(prometheus.HistogramOpts{
 		Namespace: Namespace, Name: "request_seconds", Help: "Time spent on requests, by operation.",
-		Buckets: []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10},
+		Buckets: latencyBounds,
 	}, []string{"operation"})
 
 	// Errors counts the requests that were answered with a problem.

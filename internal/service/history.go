@@ -15,23 +15,30 @@ var (
 	errHistoryBusy = problem.New(problem.Unavailable, "the server is busy, and lists and summaries give way first")
 )
 
-// history runs a list or a summary. Under load these are the first to give way. It first waits for the
-// settlement of the given packets, or of all, and reports whether that is still behind.
+// history runs a list or a summary. It first waits for the settlement of the given packets, or of all,
+// and reports whether that is still behind.
 func history[T any](ctx context.Context, s *Service, nos []packet.No, read func() (T, error)) (result T, settling bool, err error) {
+	result, err = givingWay(ctx, s, func() { settling = s.Settler.CatchUp(ctx, nos...) }, read)
+	return result, settling, err
+}
+
+// givingWay runs a read of the kind that is refused first under load. prepare, which may be nil, runs before it takes a turn.
+func givingWay[T any](ctx context.Context, s *Service, prepare func(), read func() (T, error)) (result T, err error) {
 	if !*s.Settings.Rules().History {
-		return result, false, errHistoryOff
+		return result, errHistoryOff
 	}
 	defer s.historyCalls.Add(-1)
 	if s.historyCalls.Add(1) > historyWaiting || s.Engine.Strained() {
-		return result, false, errHistoryBusy
+		return result, errHistoryBusy
 	}
-	settling = s.Settler.CatchUp(ctx, nos...)
+	if prepare != nil {
+		prepare()
+	}
 	select {
 	case s.historyTurns <- struct{}{}:
 		defer func() { <-s.historyTurns }()
 	case <-ctx.Done():
-		return result, false, errHistoryBusy
+		return result, errHistoryBusy
 	}
-	result, err = read()
-	return result, settling, err
+	return read()
 }

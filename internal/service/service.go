@@ -3,6 +3,7 @@
 package service
 
 import (
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -34,6 +35,7 @@ type Service struct {
 	largeSends   chan struct{}
 	historyTurns chan struct{}
 	downloads    chan struct{}
+	auditing     sync.Mutex
 	historyCalls atomic.Int32
 }
 
