@@ -19,6 +19,9 @@ import (
 
 var buildOnce = sync.OnceValues(build)
 
+// WithoutRace, set in TestMain, leaves the race detector out of the binary.
+var WithoutRace bool
+
 // Binary returns the path of the binary. It has the race detector if the tests do.
 func Binary(t testing.TB) string {
 	t.Helper()
@@ -35,7 +38,7 @@ func build() (string, error) {
 	testenv.AtExit(func() { _ = os.RemoveAll(dir) })
 
 	info, ok := debug.ReadBuildInfo()
-	race := ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	race := ok && !WithoutRace && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 	path := filepath.Join(dir, "hongbao")
 	output, err := exec.Command("go", "build", fmt.Sprintf("-race=%t", race), "-o", path, "hongbao/cmd/hongbao").CombinedOutput()
 	if err != nil {
