@@ -120,6 +120,7 @@ func TestRainPlayedByKeyboardRunsToItsEndWithinTheRate(t *testing.T) {
 	p.Wait(".closing")
 	v.showsWallet(p, "bob")
 	p.WaitText(".ending", "over")
+	p.Screen("rain-over")
 	v.checkTaps(p, id, "bob")
 }
 
@@ -144,11 +145,25 @@ func TestRainFollowsPauseAndCancel(t *testing.T) {
 		if reads := Eval[[]int64](p, "calls.filter(call => call.drop < 0).map(call => call.at)"); int64(len(reads)) > 4+(reads[len(reads)-1]-reads[0])/3000 {
 			t.Errorf("the rain was read at %v", reads)
 		}
+	})
+}
 
-		p.Go(v.url + "/r/none")
-		p.Go(v.link("/r/"+id, "carol"))
-		p.WaitText("h1", v.say("No luck", "没抢到"))
-		p.Screen("rain-nothing")
+func TestRainClosesWhenOthersHaveCaughtItAll(t *testing.T) {
+	t.Parallel()
+	EachLanguage(t, func(t *testing.T, language string) {
+		v := newVenue(t, language)
+		rain := longRain(1)
+		rain.Count = 1
+		id := v.rain(rain)
+		bob := v.play(id, "bob", Options{})
+		bob.Wait("canvas")
+		carol := v.play(id, "carol", Options{})
+		playUntil(carol, ".closing", pressSpace)
+		v.showsWallet(carol, "carol")
+		playUntil(bob, ".closing", pressSpace)
+		bob.WaitText(".ending", v.say("has been caught", "已抢光"))
+		bob.WaitText("h1", v.say("No luck", "没抢到"))
+		bob.Screen("rain-sold_out")
 	})
 }
 
@@ -158,7 +173,7 @@ func TestRainCountsAWinWhoseAnswerNeverCame(t *testing.T) {
 	v.behindBadNetwork().set("/catch", loseAnswer)
 	id := v.rain(longRain(1))
 	p := v.play(id, "bob", Options{Refusals: []string{"net::ERR"}})
-	playUntil(p, ".mark", pressSpace)
+	playUntil(p, ".closing", pressSpace)
 	v.showsWallet(p, "bob")
 	v.checkTaps(p, id, "bob")
 }

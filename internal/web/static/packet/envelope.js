@@ -22,7 +22,7 @@ const unsealMs = 450; // as in packet.css
 function flap(packet, headline, extra) {
   return element("div", "flap",
     element("p", "sender", avatar(packet.sender_id), element("bdi", "", texts.from(packet.sender_id))),
-    element("h1", headline.length > 24 ? "long" : "", headline),
+    element("h1", headline.length > 32 ? "long" : "", headline),
     extra);
 }
 
@@ -51,13 +51,14 @@ function passphraseField() {
  * @param {Packet} packet
  * @param {HTMLButtonElement} coin
  * @param {HTMLElement} caption
+ * @param {() => void} onClockLost
  */
-function countDown(packet, coin, caption) {
+function countDown(packet, coin, caption, onClockLost) {
   const time = element("strong", "countdown");
   caption.replaceChildren(texts.opensIn, time);
   const tick = () => {
     const leftMs = Date.parse(packet.opens_at) - serverNow();
-    if (hasSlept()) return location.reload();
+    if (hasSlept()) return onClockLost();
     setText(time, formatCountdown(leftMs));
     coin.disabled = leftMs > 0;
     if (coin.disabled) setTimeout(tick, leftMs % 1000 || 1000);
@@ -69,8 +70,9 @@ function countDown(packet, coin, caption) {
 /**
  * @param {Packet} packet
  * @param {(envelope: Envelope, passphrase: string) => void} onOpen
+ * @param {() => void} onClockLost
  */
-export function showSealed(packet, onOpen) {
+export function showSealed(packet, onOpen, onClockLost) {
   const field = passphraseField();
   const complaint = element("p", "complaint");
   const coin = element("button", "coin", texts.open);
@@ -107,6 +109,6 @@ export function showSealed(packet, onOpen) {
     spun = sleep(spinMs);
     onOpen(envelope, field.value);
   };
-  countDown(packet, coin, caption);
+  countDown(packet, coin, caption, onClockLost);
   showScreen("sealed", form);
 }

@@ -17,7 +17,7 @@ async function load() {
   if (packet.my_claim) return showDetails(packet, { mine: packet.my_claim, isCurrent: true });
   if (packet.state === "frozen") throw new Refusal("frozen");
   if (ending) return showEnded(packet, ending, () => showDetails(packet, {}));
-  showSealed(packet, (envelope, passphrase) => open(packet, envelope, passphrase).catch(showFailure));
+  showSealed(packet, (envelope, passphrase) => open(packet, envelope, passphrase).catch(showFailure), () => load().catch(showFailure));
 }
 
 /**

@@ -6,7 +6,7 @@ import { clockDoubtMs, hasSlept, serverNow } from "../shared/clock.js";
  *   first_drop_at: string, duration: number, drops: number, win_chance: number, max_wins_per_user: number,
  *   my_claims?: import("../shared/api.js").Claim[],
  * }} Rain
- * @typedef {{drop: number, progress: number}} Falling progress runs from 0 to 1
+ * @typedef {{drop: number, order: number, progress: number}} Falling order counts the drops shown; progress runs from 0 to 1
  */
 
 const catchWindowMs = 5000;
@@ -48,7 +48,7 @@ export class Schedule {
     /** @type {Falling[]} */
     const found = [];
     for (let drop = Math.floor(oldest / stride) * stride; drop < this.drops && this.dropAt(drop) <= now; drop += stride) {
-      if (!this.isGone(drop)) found.push({ drop, progress: (now - this.dropAt(drop)) / fallMs });
+      if (!this.isGone(drop)) found.push({ drop, order: drop / stride, progress: (now - this.dropAt(drop)) / fallMs });
     }
     return found;
   }

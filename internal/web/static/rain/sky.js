@@ -26,12 +26,12 @@ export class Sky {
    * @param {Falling} falling
    * @returns {Place}
    */
-  place({ drop, progress }) {
+  place({ order, progress }) {
     const { clientWidth, clientHeight } = this.canvas;
-    const scatter = (/** @type {number} */ step) => (this.seed + drop * step) % 1;
+    const scatter = (/** @type {number} */ step) => (this.seed + order * step) % 1;
     const x = width + scatter(0.618034) * (clientWidth - 2 * width);
     if (reducedMotion.matches) return { x, y: clientHeight * (0.28 + 0.54 * scatter(0.414214)), tilt: 0 };
-    const sway = Math.sin(progress * 5 + drop * 2);
+    const sway = Math.sin(progress * 5 + order * 2);
     return { x: x + 12 * sway, y: progress * (clientHeight + height) - height / 2, tilt: 0.28 * sway };
   }
 

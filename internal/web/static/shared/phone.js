@@ -31,6 +31,7 @@ export function showScreen(name, content) {
   const hadFocus = main.contains(document.activeElement);
   document.body.dataset["screen"] = name;
   main.replaceChildren(content);
+  scrollTo(0, 0);
   announce(content.querySelector("h1")?.textContent ?? "");
   if (hadFocus) main.focus({ preventScroll: true });
 }
