@@ -33,6 +33,7 @@ func (s *Server) consoleTools() []route {
 		endpoint(route{method: http.MethodGet, path: "/spending/{id}", id: "getSpending"}, s.getSpending),
 		endpoint(route{method: http.MethodPost, path: "/audit", id: "audit"}, s.audit),
 		{method: http.MethodGet, path: "/qr", id: "getQR", serve: qr},
+		endpoint(route{method: http.MethodPost, path: "/lists/read", id: "readList"}, readList),
 	}
 }
 

@@ -1,0 +1,129 @@
+// Package idlist reads a list of user ids or addresses as people paste or save one. It says what it left out
+// and what looks wrong, and it refuses what it would have to guess.
+package idlist
+
+import (
+	"bytes"
+	"fmt"
+)
+
+// Kind is what a list holds.
+type Kind string
+
+// The kinds of list.
+const (
+	Users     Kind = "users"
+	Addresses Kind = "addresses"
+)
+
+// Columns count from 1. These two choose none in particular.
+const (
+	FindColumn = 0
+	AllColumns = -1
+)
+
+const maxNotes, maxCells = 100, 2_000_000
+
+// List is what was read.
+type List struct {
+	Items        []string `json:"items"`   // in the order of the source, each once
+	Skipped      []Note   `json:"skipped"` // the first of them; empty lines are not noted
+	SkippedCount int      `json:"skipped_count"`
+	Doubts       []Note   `json:"doubts"` // items that a person should look at
+	Columns      []Column `json:"columns"`
+	Column       int      `json:"column"` // the one that was read, or AllColumns
+}
+
+// Column shows a person what a column begins with.
+type Column struct {
+	Number int      `json:"number"`
+	Sample []string `json:"sample"`
+}
+
+// Reason says why a text was skipped, is in doubt, or stopped the reading. The console words each in its own language.
+type Reason string
+
+// Note is a remark about one place in the source.
+type Note struct {
+	Reason Reason `json:"reason"`
+	Line   int    `json:"line,omitzero"`
+	Text   string `json:"text,omitzero"`
+}
+
+// Why a text was skipped.
+const (
+	Title      Reason = "title"
+	Header     Reason = "header"
+	Duplicate  Reason = "duplicate"
+	EmptyCell  Reason = "empty_cell"
+	OtherSheet Reason = "other_sheet"
+)
+
+// Why an item is in doubt.
+const (
+	Wordy     Reason = "wordy"     // it reads like a title, a total or several ids
+	Formatted Reason = "formatted" // it reads like a number or a date that a spreadsheet wrote
+	Rounded   Reason = "rounded"   // every long id has only zeros after its 15th digit
+	Hidden    Reason = "hidden"    // its row is hidden or filtered out
+)
+
+// Why nothing was read.
+const (
+	NotText    Reason = "not_text"
+	NotXLSX    Reason = "not_xlsx"
+	TooLarge   Reason = "too_large"
+	BadQuote   Reason = "bad_quote"
+	Ambiguous  Reason = "ambiguous"
+	Ragged     Reason = "ragged"
+	Mangled    Reason = "mangled"
+	BadUser    Reason = "bad_user"
+	BadAddress Reason = "bad_address"
+	Empty      Reason = "empty"
+)
+
+// RefusalError is why a list was not read.
+type RefusalError struct{ Note }
+
+func (e *RefusalError) Error() string {
+	return fmt.Sprintf("line %d: %s: %q", e.Line, e.Reason, e.Text)
+}
+
+func refuse(reason Reason, line int, text string) error {
+	return &RefusalError{Note{reason, line, excerpt(text)}}
+}
+
+func excerpt(text string) string { return fmt.Sprintf("%.140s", text) }
+
+// Read reads an .xlsx file or a text. Every error is a *RefusalError, and beside one the list has only its Columns.
+func Read(data []byte, kind Kind, column int) (List, error) {
+	var list List
+	rows, err := list.readRows(data, kind, column)
+	if err == nil {
+		err = list.take(rows, kind, column)
+	}
+	if err == nil && len(list.Items) == 0 {
+		err = refuse(Empty, 0, "")
+	}
+	if err != nil {
+		return List{Columns: list.Columns, Column: list.Column}, err
+	}
+	return list, nil
+}
+
+func (l *List) readRows(data []byte, kind Kind, column int) ([]row, error) {
+	const zipFile, officeFile = "PK\x03\x04", "\xD0\xCF\x11\xE0" // the second is .xls, or has a password
+	switch {
+	case bytes.HasPrefix(data, []byte(zipFile)):
+		return l.readWorkbook(data, kind)
+	case bytes.HasPrefix(data, []byte(officeFile)):
+		return nil, refuse(NotXLSX, 0, "")
+	default:
+		return readText(data, column == AllColumns)
+	}
+}
+
+func (l *List) skip(reason Reason, line int, text string) {
+	if l.SkippedCount++; len(l.Skipped) < maxNotes {
+		l.Skipped = append(l.Skipped, Note{reason, line, excerpt(text)})
+	}
+}

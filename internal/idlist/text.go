@@ -1,0 +1,82 @@
+package idlist
+
+import (
+	"encoding/csv"
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// separators are in order of preference: a comma inside a cell is far more likely than a tab.
+const separators = "\t;,，；、"
+
+var (
+	lineEnds        = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	quotedText      = regexp.MustCompile(`"[^"]*"`)
+	quoteOrSplitter = regexp.MustCompile(`"[^"]*"|[` + separators + `]`)
+)
+
+// readText splits a table at its one separator, and a plain list, or a single line, at any of them.
+func readText(data []byte, plainList bool) ([]row, error) {
+	text, _, err := transform.String(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), string(data))
+	if err != nil || strings.ContainsAny(text, "\x00\uFFFD") {
+		return nil, refuse(NotText, 0, "")
+	}
+	text = lineEnds.Replace(text)
+	if !plainList && strings.Contains(strings.TrimSpace(text), "\n") {
+		return split(text, commonestSeparator(text))
+	}
+	return split(quoteOrSplitter.ReplaceAllStringFunc(text, func(match string) string {
+		if match[0] == '"' {
+			return match
+		}
+		return ","
+	}), ',')
+}
+
+// commonestSeparator is the one on the most lines.
+func commonestSeparator(text string) rune {
+	unquoted := quotedText.ReplaceAllString(text, "")
+	best, most := ',', 0
+	for _, separator := range separators {
+		lines := 0
+		for line := range strings.Lines(unquoted) {
+			if strings.ContainsRune(line, separator) {
+				lines++
+			}
+		}
+		if lines > most {
+			best, most = separator, lines
+		}
+	}
+	return best
+}
+
+func split(text string, separator rune) (rows []row, err error) {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+	for cells := 0; ; {
+		record, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return rows, nil
+		} else if bad, ok := errors.AsType[*csv.ParseError](err); ok {
+			return nil, refuse(BadQuote, bad.StartLine, strings.SplitN(text, "\n", bad.StartLine+1)[bad.StartLine-1])
+		}
+		if cells += len(record); cells > maxCells {
+			return nil, refuse(TooLarge, 0, "")
+		}
+		var r row
+		r.line, _ = reader.FieldPos(0)
+		for _, field := range record {
+			r.cells = append(r.cells, newCell(field))
+		}
+		if r.filled() != nil {
+			rows = append(rows, r)
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package idlist
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// maxUnzippedBytes holds 100,000 rows of a few columns.
+const maxUnzippedBytes = 32 << 20
+
+// oneWorkbook bounds the memory that uploads can take together.
+var oneWorkbook sync.Mutex
+
+// readWorkbook reads one visible sheet: the first with a known header, or else the first that is not empty. It notes the others.
+func (l *List) readWorkbook(data []byte, kind Kind) (rows []row, err error) {
+	oneWorkbook.Lock()
+	defer oneWorkbook.Unlock()
+	// Equal limits keep every part in memory, and out of temporary files.
+	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: maxUnzippedBytes, UnzipXMLSizeLimit: maxUnzippedBytes})
+	if err != nil && strings.Contains(err.Error(), "unzip size") { // the library has no error value for it
+		return nil, refuse(TooLarge, 0, "")
+	} else if err != nil || book.SheetCount == 0 {
+		return nil, refuse(NotXLSX, 0, "")
+	}
+	defer book.Close()
+	var taken string
+	hasHeader := func(rows []row) bool { index, _ := findHeader(rows, kind); return index >= 0 }
+	for _, sheet := range book.GetSheetList() {
+		found, err := readSheet(book, sheet)
+		if err != nil {
+			return nil, err
+		}
+		if visible, _ := book.GetSheetVisible(sheet); visible && (rows == nil || hasHeader(found) && !hasHeader(rows)) {
+			rows, found, taken, sheet = found, rows, sheet, taken
+		}
+		if found != nil {
+			l.skip(OtherSheet, 0, sheet)
+		}
+	}
+	return rows, nil
+}
+
+// readSheet reads each cell both as it is stored and as it is shown.
+func readSheet(book *excelize.File, sheet string) (rows []row, err error) {
+	storedRows, storedErr := book.Rows(sheet)
+	shownRows, shownErr := book.Rows(sheet)
+	if cmp.Or(storedErr, shownErr) != nil {
+		return nil, refuse(NotXLSX, 0, "")
+	}
+	defer storedRows.Close()
+	defer shownRows.Close()
+	for line, cells := 1, 0; storedRows.Next() && shownRows.Next(); line++ {
+		r := row{line: line, hidden: storedRows.GetRowOpts().Hidden}
+		stored, storedErr := storedRows.Columns(excelize.Options{RawCellValue: true})
+		shown, shownErr := shownRows.Columns()
+		if cmp.Or(storedErr, shownErr) != nil {
+			return nil, refuse(NotXLSX, line, "")
+		}
+		if cells += len(stored) + 1; cells > maxCells {
+			return nil, refuse(TooLarge, 0, "")
+		}
+		shown = append(shown, make([]string, max(len(stored)-len(shown), 0))...)
+		for i := range stored {
+			r.cells = append(r.cells, sheetCell(stored[i], shown[i], func() bool {
+				name, _ := excelize.CoordinatesToCellName(i+1, line) // both are in range
+				kind, _ := book.GetCellType(sheet, name)
+				return kind == excelize.CellTypeNumber || kind == excelize.CellTypeUnset
+			}))
+		}
+		if r.filled() != nil {
+			rows = append(rows, r)
+		}
+	}
+	if storedRows.Error() != nil {
+		return nil, refuse(NotXLSX, 0, "")
+	}
+	return rows, nil
+}
+
+var shownAsNumber = regexp.MustCompile(`^[\d, ]+(\.0+)?$|^[\d.]+E\+\d+$`)
+
+// sheetCell asks isNumeric, which loads the whole sheet, only where nothing else tells a number from a text.
+func sheetCell(stored, shown string, isNumeric func() bool) cell {
+	number, err := strconv.ParseFloat(stored, 64)
+	if err != nil || stored == shown && !(looksRounded(stored) && isNumeric()) {
+		return newCell(stored)
+	}
+	digits := strconv.FormatFloat(number, 'f', -1, 64)
+	switch {
+	case !allDigits.MatchString(digits) || len(digits) > spreadsheetDigits || !shownAsNumber.MatchString(strings.TrimSpace(shown)):
+		return cell{text: cmp.Or(shown, stored), mangled: true}
+	case strings.TrimLeft(shown, "0") == digits:
+		return newCell(shown) // a format that keeps leading zeros
+	default:
+		return newCell(digits)
+	}
+}
