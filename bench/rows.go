@@ -36,6 +36,7 @@ var rows = []row{
 	{"isolation", measureIsolation},
 	{"settle", measureSettlement},
 	{"sink", measureSink},
+	{"console", measureConsole},
 	{"lookup", measureLookup},
 	{"ledger", measureLedger},
 	{"memory", measureMemory},

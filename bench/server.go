@@ -16,13 +16,17 @@ import (
 
 const startTimeout = time.Minute
 
-var listeningLine = regexp.MustCompile(`is listening on (http://\S+)\s`)
+var (
+	listeningLine = regexp.MustCompile(`is listening on (http://\S+)\s`)
+	setUpLink     = regexp.MustCompile(`#setup=(\w+)|$`) // a baseline prints none
+)
 
 // server is a running Hongbao or baseline, with the stores that belong to it.
 type server struct {
 	name         string
 	url, apiKey  string
 	tokenSecret  string
+	setUpToken   string
 	pid          int
 	redisURL     string // empty without Redis
 	databaseURL  string // empty on SQLite
@@ -78,7 +82,7 @@ func (s *server) launch(ctx context.Context, dir, program string, args []string)
 			return err
 		}
 		if match := listeningLine.FindSubmatch(printed); match != nil {
-			s.url = string(match[1])
+			s.url, s.setUpToken = string(match[1]), string(setUpLink.FindSubmatch(printed)[1])
 			return nil
 		}
 	}
