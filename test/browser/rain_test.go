@@ -60,10 +60,10 @@ func playUntil(p *Page, selector string, move func(*Page)) {
 	})
 }
 
-// checkTaps fails the test if a drop was tapped outside its time, or the user's rate was passed.
-func (v *venue) checkTaps(p *Page, id, user string) {
+// checkTaps fails the test if bob tapped a drop outside its time, or passed the user rate.
+func (v *venue) checkTaps(p *Page, id string) {
 	v.t.Helper()
-	rain, err := v.Rain(v.t.Context(), id, user)
+	rain, err := v.Rain(v.t.Context(), id, "bob")
 	testenv.Require(v.t, err)
 	calls := Eval[[]struct {
 		At   int64 `json:"at"`
@@ -99,7 +99,7 @@ func TestRainPlayedByTapEndsWithTheWalletsTotal(t *testing.T) {
 		v.showsWallet(p, "bob")
 		p.WaitText("h1", "4")
 		p.Screen("rain-limit_reached")
-		v.checkTaps(p, id, "bob")
+		v.checkTaps(p, id)
 	})
 }
 
@@ -121,7 +121,7 @@ func TestRainPlayedByKeyboardRunsToItsEndWithinTheRate(t *testing.T) {
 	v.showsWallet(p, "bob")
 	p.WaitText(".ending", "over")
 	p.Screen("rain-over")
-	v.checkTaps(p, id, "bob")
+	v.checkTaps(p, id)
 }
 
 func TestRainFollowsPauseAndCancel(t *testing.T) {
@@ -141,7 +141,7 @@ func TestRainFollowsPauseAndCancel(t *testing.T) {
 		p.WaitText(".ending", v.say("called off", "已取消"))
 		v.showsWallet(p, "bob")
 		p.Screen("rain-cancelled")
-		v.checkTaps(p, id, "bob")
+		v.checkTaps(p, id)
 		if reads := Eval[[]int64](p, "calls.filter(call => call.drop < 0).map(call => call.at)"); int64(len(reads)) > 4+(reads[len(reads)-1]-reads[0])/3000 {
 			t.Errorf("the rain was read at %v", reads)
 		}
@@ -175,7 +175,7 @@ func TestRainCountsAWinWhoseAnswerNeverCame(t *testing.T) {
 	p := v.play(id, "bob", Options{Refusals: []string{"net::ERR"}})
 	playUntil(p, ".closing", pressSpace)
 	v.showsWallet(p, "bob")
-	v.checkTaps(p, id, "bob")
+	v.checkTaps(p, id)
 }
 
 func TestRainStandsStillWithReducedMotionAndShowsMarkupAsText(t *testing.T) {
