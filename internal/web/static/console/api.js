@@ -59,6 +59,7 @@ export async function api(method, path, { query, body, headers, timeoutMs = 30_0
     response = await fetch(apiURL(path, query), request);
     answer = JSON.parse(await response.text(), exact);
   } catch {
+    if (response?.status === 429) throw new ApiError(429, "rate_limited"); // a proxy's refusal is not JSON
     throw response ? new ApiError(503, "unavailable") : new ApiError();
   }
   if (response.ok) return answer;

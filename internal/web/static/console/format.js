@@ -5,7 +5,7 @@ import { decimalsOf, session } from "./session.js";
 export const money = (minor, currency) => formatAmount(minor, decimalsOf(currency), currency);
 
 /** @param {number | bigint} value */
-export const number = (value, maximumFractionDigits = 0) => value.toLocaleString("en", { maximumFractionDigits });
+export const number = (value, maximumFractionDigits = 0) => new Intl.NumberFormat("en", { maximumFractionDigits }).format(value);
 
 /** @param {number} fraction */
 export const percent = (fraction) => fraction.toLocaleString("en", { style: "percent", maximumSignificantDigits: 3 });

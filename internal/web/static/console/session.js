@@ -18,7 +18,8 @@ export const session = store(signedOut);
 
 /** @param {Partial<Session> & { server_time?: string }} answer of /session, /setup, /login or /logout */
 export function startSession(answer) {
-  session.set({ ...signedOut, ...answer, clockLeadMs: answer.server_time ? Date.parse(answer.server_time) - Date.now() : 0 });
+  const zone = answer.time_zone === "Local" && { time_zone: "UTC" }; // Go's name for its machine's zone means nothing here
+  session.set({ ...signedOut, ...answer, ...zone, clockLeadMs: answer.server_time ? Date.parse(answer.server_time) - Date.now() : 0 });
 }
 
 export const serverNow = () => Date.now() + session.get().clockLeadMs;
