@@ -30,6 +30,9 @@ const findCoins = `(canvas => {
 	return found;
 })(document.querySelector("canvas"))`
 
+// mashEnter presses a key far faster than any hand.
+const mashEnter = `setInterval(() => document.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter"})), 5)`
+
 // longRain outlasts any test, and every drop of it wins.
 func longRain(maxWins int) client.RainRequest {
 	return client.RainRequest{Amount: 8_000_000, Count: 10_000, Duration: 300, Drops: 750, WinChance: 1, MaxWinsPerUser: maxWins}
@@ -115,12 +118,23 @@ func TestRainPlayedByKeyboardRunsToItsEndWithinTheRate(t *testing.T) {
 	})
 	p.Go(v.link("/r/"+id, "bob"))
 	p.Wait("canvas, .closing")
-	// Far faster than any hand.
-	Eval[int](p, `setTimeout(() => setInterval(() => document.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter"})), 5), 2000)`)
+	Eval[int](p, "setTimeout(() => "+mashEnter+", 2000)") // once more drops are in the air than the rate allows
 	p.Wait(".closing")
 	v.showsWallet(p, "bob")
 	p.WaitText(".ending", "over")
 	p.Screen("rain-over")
+	v.checkTaps(p, id)
+}
+
+func TestRainNeverTapsADropBeforeItFalls(t *testing.T) {
+	t.Parallel()
+	v := newVenue(t, "en")
+	id := v.rain(longRain(750))
+	p := v.play(id, "bob", Options{})
+	p.Wait("canvas")
+	Eval[int](p, mashEnter)
+	// At most 11 are in the air, so the last of these are tapped the moment that they can be.
+	p.Until("new Set(calls.map(call => call.drop)).size > 14")
 	v.checkTaps(p, id)
 }
 
