@@ -88,7 +88,7 @@ var shownAsNumber = regexp.MustCompile(`^[\d, ]+(\.0+)?$|^[\d.]+E\+\d+$`)
 // sheetCell asks isNumeric, which loads the whole sheet, only where nothing else tells a number from a text.
 func sheetCell(stored, shown string, isNumeric func() bool) cell {
 	number, err := strconv.ParseFloat(stored, 64)
-	if err != nil || stored == shown && !(looksRounded(stored) && isNumeric()) {
+	if err != nil || stored == shown && (!looksRounded(stored) || !isNumeric()) {
 		return newCell(stored)
 	}
 	digits := strconv.FormatFloat(number, 'f', -1, 64)

@@ -25,9 +25,9 @@ func inOffice(t *testing.T, test func(o *office), refusals ...string) {
 	t.Helper()
 	t.Parallel()
 	EachLanguage(t, func(t *testing.T, language string) {
-		p := New(t, Options{Language: language, Size: Desktop, Refusals: refusals})
 		storage := harness.Embedded.New(t)
 		node := storage.Serve(t)
+		p := New(t, Options{Language: language, Size: Desktop, Refusals: refusals}) // after the server, so that it closes first
 		p.Go(node.URL + "/console")
 		link := regexp.MustCompile(`#setup=(\w+)`).FindStringSubmatch(node.Stdout())[1]
 		Eval[bool](p, fmt.Sprintf(`fetch("/console/api/setup", {method: "POST", headers: {"X-Hongbao-Console": "1"},
@@ -92,6 +92,7 @@ func TestConsoleShowsAUsersWalletHistoryAndYear(t *testing.T) {
 		o.Type("[name=user]", officeMarkup)
 		o.Click(".lookup .primary")
 		o.WaitText(".wallet h2", officeMarkup)
+		o.WaitText(".figures", "¥0.29") // until then, what is below it moves
 		o.Click("[name=claims]")
 		o.WaitText("tbody td:nth-child(1)", officeMarkup)
 		o.WaitText("tbody td:nth-child(2)", officeMarkup)

@@ -27,8 +27,8 @@ func (o *office) uploadColumn(cells ...any) {
 			ID string `json:"objectId"`
 		} `json:"result"`
 	}
-	o.Page.Call("Runtime.evaluate", map[string]any{"expression": `document.querySelector("[type=file]")`}, &input)
-	o.Page.Call("DOM.setFileInputFiles", map[string]any{"objectId": input.Result.ID, "files": []string{path}}, nil)
+	o.Call("Runtime.evaluate", map[string]any{"expression": `document.querySelector("[type=file]")`}, &input)
+	o.Call("DOM.setFileInputFiles", map[string]any{"objectId": input.Result.ID, "files": []string{path}}, nil)
 }
 
 func (o *office) wantBlocked(users ...string) {

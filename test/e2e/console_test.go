@@ -167,7 +167,8 @@ func TestPasswordGuessesRunOut(t *testing.T) {
 		guesser := []string{"X-Forwarded-For", "203.0.113.7"}
 		const allowed, earnedBackMeanwhile = 10, 3
 		guesses := 0
-		for ; guesses <= allowed+earnedBackMeanwhile && s.trySignIn("ann", fmt.Sprint("guess ", guesses), guesser...).status == 401; guesses++ {
+		for guesses <= allowed+earnedBackMeanwhile && s.trySignIn("ann", fmt.Sprint("guess ", guesses), guesser...).status == 401 {
+			guesses++
 		}
 		if guesses < allowed || guesses > allowed+earnedBackMeanwhile {
 			t.Errorf("%d guesses were checked", guesses)

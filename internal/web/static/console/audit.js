@@ -56,7 +56,7 @@ function Result({ report }) {
         <ol class="findings" lang="en">${findings.map((finding) => html`<li><code>${finding}</code></li>`)}</ol>
         ${count > findings.length && html`<p class="hint">${fill(t.more, { count: findings.length })}</p>`}
       <//>`}
-    <${Figures} items=${counts.map((name) => ({ label: t[name], value: number(report[name]) }))} />
+    <div class="audit-counts"><${Figures} items=${counts.map((name) => ({ label: t[name], value: number(report[name]) }))} /></div>
     ${currencies.length > 0 && html`<${Card} title=${t.books}><${Table} columns=${columns} rows=${currencies} /><p class="hint">${t.rule}</p><//>`}`;
 }
 

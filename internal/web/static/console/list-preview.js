@@ -8,7 +8,7 @@ import { html, useState } from "./view.js";
 
 const t = texts({
   read: ["已读取", "Read"],
-  fresh: ["名单中没有的", "Not yet on the list"],
+  fresh: ["可新增", "New"],
   skipped: ["已跳过", "Skipped"],
   doubts: ["请确认以下内容是否正确", "Check these before you save"],
   leaveOut: ["不导入这些内容", "Leave these out"],

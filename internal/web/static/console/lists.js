@@ -40,15 +40,17 @@ const t = texts({
 const names = ["deny_users", "allow_users", "deny_addresses", "allow_addresses", "unlimited_senders"];
 const maxShown = 200;
 
-/** @param {{ name: ListName, items: string[], save: import("./saved-settings.js").Save }} props */
-function List({ name, items, save }) {
+/** @param {ReturnType<typeof useSettings> & { name: ListName, items: string[] }} props */
+function List({ name, items, save, notice, saved }) {
   const [importing, setImporting] = useState(false);
   const [search, setSearch] = useState("");
   const [removing, setRemoving] = useState(/** @type {string[]} */ ([]));
   const saveItems = (/** @type {string[]} */ next) => save({ [name]: next });
   if (importing) {
     const kind = name.endsWith("addresses") ? "addresses" : "users";
-    return html`<${ListImport} title=${t[name]} hint=${t[`${name}Hint`]} kind=${kind} present=${items} onSave=${saveItems} onClose=${() => setImporting(false)} />`;
+    return html`
+      ${!saved && notice}
+      <${ListImport} title=${t[name]} hint=${t[`${name}Hint`]} kind=${kind} present=${items} onSave=${saveItems} onClose=${() => setImporting(false)} />`;
   }
   function remove() {
     const gone = new Set(removing);
@@ -67,6 +69,7 @@ function List({ name, items, save }) {
     ${found.length ? html`<ul class="entries">${found.slice(0, maxShown).map(chip)}</ul>` : html`<${Empty} icon="search" title=${t.noMatch} />`}
     ${found.length > maxShown && html`<p class="hint">${fill(t.more, { shown: maxShown, count: number(found.length) })}</p>`}`;
   return html`
+    ${notice}
     <${Card} title=${t[name]} actions=${items.length > 0 && add}>
       <p class="lead">${t[`${name}Hint`]}</p>
       ${items.length ? entries : html`<${Empty} icon="list" title=${t.none} hint=${t.noneHint}>${add}<//>`}
@@ -81,15 +84,14 @@ function List({ name, items, save }) {
 /** @param {import("./router.js").ScreenProps} props */
 export function ListsScreen({ id }) {
   const name = names.find((each) => each === id) ?? names[0];
-  const { load, save, notice } = useSettings();
+  const state = useSettings();
   return html`
     <${Screen} title=${t.title}>
-      <${Loaded} load=${load}>
+      <${Loaded} load=${state.load}>
         ${(/** @type {import("./saved-settings.js").Settings} */ settings) => html`
           <${Tabs} label=${t.title} current=${name} onChoose=${(/** @type {string} */ next) => go(link("lists", next))}
             tabs=${names.map((each) => [each, html`${t[each]} <small>${number(settings[each].length)}</small>`])} />
-          ${notice}
-          <${List} name=${name} items=${settings[name]} save=${save} />`}
+          <${List} ...${state} name=${name} items=${settings[name]} />`}
       <//>
     <//>`;
 }
