@@ -68,8 +68,8 @@ export const Notice = ({ tone = "info", children }) => html`
 
 /** @param {{ error: unknown }} props */
 export function Failure({ error }) {
-  if (!error) return null;
-  const detail = error instanceof ApiError && error.status !== 401 && error.detail;
+  if (!error || (error instanceof ApiError && error.status === 401)) return null; // the sign-in form has said that
+  const detail = error instanceof ApiError && error.detail;
   return html`<${Notice} tone="bad">${explain(error)}${detail && html`<small lang="en">${detail}</small>`}<//>`;
 }
 

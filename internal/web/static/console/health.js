@@ -17,9 +17,9 @@ const t = texts({
   noSinks: ["暂无投递目标。配置 Webhook、RabbitMQ 或 ActiveMQ 后，可在此查看投递状态。", "No sinks to show. A webhook, RabbitMQ or ActiveMQ appears here once it is configured."],
   held: ["系统已挂起：抢红包、退款和事件投递均已暂停。核对账目后可在设置中解除。", "The service is on hold: grabs, refunds and events wait. Lift the hold once the books are checked."],
   settings: ["前往设置", "Open settings"],
-  frozen: ["有 {count} 个红包因领取记录冲突被冻结，资金已暂扣，其余红包不受影响。", "Frozen because their wins conflict: {count}. Their money is held, and all others go on."],
+  frozen: ["有 {count} 个红包因领取记录冲突被冻结，资金已暂扣，其余红包不受影响。", "Frozen packets: {count}. Their wins conflict, so their money is held. All others go on."],
   audit: ["前往账目核对", "Open the audit"],
-  unreachable: ["{stores}无法连接，部分请求可能失败。", "Cannot reach: {stores}. Some requests may fail."],
+  unreachable: ["无法连接：{stores}。部分请求可能失败。", "Cannot reach: {stores}. Some requests may fail."],
 });
 
 /** @type {Record<string, string>} */

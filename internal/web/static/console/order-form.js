@@ -39,7 +39,7 @@ const t = texts({
   optional: ["选填", "Optional"],
   yuan: ["元", "yuan"],
   zone: ["时区 {zone}", "In {zone}"],
-  atOnce: ["留空则立即开始 · {zone}", "Empty for now · {zone}"],
+  atOnce: ["留空则立即开始 · {zone}", "Blank starts at once · {zone}"],
   players: ["预计参与人数", "Expected players"],
   caught: ["预计点中比例", "Drops they catch"],
   automatic: ["按人数自动计算", "From the crowd"],

@@ -24,7 +24,7 @@ const t = texts({
   medianIs: ["中位数 {time}", "median {time}"],
   idle: ["暂无请求", "no requests just now"],
   backlog: ["待入账", "Wins to settle"],
-  oldest: ["最久已等待 {seconds} 秒", "the oldest has waited {seconds} s"],
+  oldest: ["最久已等待 {seconds} 秒", "oldest {seconds} s"],
   settled: ["已全部入账", "all settled"],
   unknown: ["暂时无法读取", "cannot be read just now"],
   traffic: ["抢红包流量", "Grabs and wins"],

@@ -2,7 +2,7 @@ import { get } from "./api.js";
 import { Badge, Card, Empty, Facts, Figures, Loaded, Notice, Pager, Screen, Settling, Table } from "./components.js";
 import { dateTime, money, number, percent } from "./format.js";
 import { useLoad, usePages } from "./load.js";
-import { StateBadge, isLive, kinds, refreshMs, splitNames, terms, titleOf } from "./packet-parts.js";
+import { StateBadge, isLive, kinds, refreshMs, shares, splitNames, terms, titleOf } from "./packet-parts.js";
 import { link } from "./router.js";
 import { Share } from "./share.js";
 import { Spending } from "./spending.js";
@@ -16,7 +16,6 @@ import { html, useEffect, useRef } from "./view.js";
 const shownRecipients = 20;
 
 const t = texts({
-  shares: ["{count} 个", "shares: {count}"],
   rules: ["详细信息", "Details"],
   share: ["分享", "Share"],
   claims: ["领取记录", "Claims"],
@@ -70,7 +69,6 @@ const factsOf = (p) => [
 
 /** @param {Packet} p */
 function figuresOf(p) {
-  const shares = (/** @type {number} */ count) => fill(t.shares, { count: number(count) });
   const rest = p.amount - p.claimed_amount - p.refunded_amount;
   return [
     { label: terms.amount, value: money(p.amount, p.currency), note: shares(p.count) },

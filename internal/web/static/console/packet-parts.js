@@ -3,7 +3,7 @@ import { Badge, Table } from "./components.js";
 import { dateTime, money, number } from "./format.js";
 import { Icon } from "./icons.js";
 import { link } from "./router.js";
-import { texts } from "./texts.js";
+import { fill, texts } from "./texts.js";
 import { html } from "./view.js";
 
 /** @typedef {"packet" | "rain"} Kind */
@@ -70,6 +70,11 @@ export const terms = texts({
   outstanding: ["待领取", "Outstanding"],
   seconds: ["秒", "s"],
 });
+
+const counted = texts({ one: ["1 个", "1 share"], many: ["{count} 个", "{count} shares"] });
+
+/** @param {number} count */
+export const shares = (count) => fill(count === 1 ? counted.one : counted.many, { count: number(count) });
 
 /** @param {Packet} packet */
 export const isLive = (packet) => ["scheduled", "open", "paused"].includes(packet.state);

@@ -7,7 +7,7 @@ import { dateTime, money, number, percent } from "./format.js";
 import { useAction } from "./load.js";
 import { OrderForm } from "./order-form.js";
 import { blankDraft, totalOf } from "./order.js";
-import { kinds, linkTo, terms } from "./packet-parts.js";
+import { kinds, linkTo, shares, terms } from "./packet-parts.js";
 import { link } from "./router.js";
 import { decimalsOf, session } from "./session.js";
 import { Share } from "./share.js";
@@ -24,7 +24,6 @@ const t = texts({
   edit: ["返回修改", "Go back"],
   refund: ["金额将立即从出资账户扣除，未领完的部分在结束后自动退回。", "It leaves the sender's wallet now. What nobody claims comes back at the end."],
   round: ["第 {n} 轮", "Round {n}"],
-  shares: ["{count} 个", "shares: {count}"],
   atOnce: ["立即开始", "At once"],
   zone: ["时区", "Time zone"],
   sending: ["正在创建…", "Sending…"],
@@ -51,7 +50,7 @@ const nameOf = (kind, index) => (kind === "rain" ? fill(t.round, { n: index + 1 
 /** @param {Order} order */
 function outline({ amount, currency, count, win_chance, opens_at }) {
   const notes = [opens_at ? dateTime(opens_at) : t.atOnce, win_chance && `${terms.chance} ${percent(win_chance)}`];
-  return html`${money(amount, currency)} · ${fill(t.shares, { count: number(count) })}<small>${notes.filter(Boolean).join(" · ")}</small>`;
+  return html`${money(amount, currency)} · ${shares(count)}<small>${notes.filter(Boolean).join(" · ")}</small>`;
 }
 
 /** @param {{ kind: Kind, orders: Order[], onConfirm: () => Promise<unknown>, onClose: () => void }} props */
@@ -89,7 +88,7 @@ function Unfinished({ kind, dispatch, action: { busy, error, run } }) {
     <div class="stack narrow unfinished">
       <${Card} title=${busy ? t.sending : t.unfinished}>
         <${Failure} error=${error} />
-        <${Facts} items=${dispatch.orders.map((order, index) => [html`${nameOf(kind, index)} ${state(index)}`, outline(order)])} />
+        <${Facts} items=${dispatch.orders.map((order, index) => [html`<div>${nameOf(kind, index)}</div>${state(index)}`, outline(order)])} />
         <p>${t.safe}</p>
         <div class="row end">
           <button type="button" class="button" name="give-up" disabled=${busy} onClick=${() => setGivingUp(true)}>${t.giveUp}</button>
@@ -98,7 +97,7 @@ function Unfinished({ kind, dispatch, action: { busy, error, run } }) {
       <//>
       ${
         givingUp &&
-        html`<${Confirm} title=${t.giveUp} action=${t.giveUp} onConfirm=${async () => forget(kind)} onClose=${() => setGivingUp(false)}><p>${t.giveUpBody}</p><//>`
+        html`<${Confirm} title=${t.giveUp} action=${t.giveUp} onConfirm=${() => run(async () => forget(kind))} onClose=${() => setGivingUp(false)}><p>${t.giveUpBody}</p><//>`
       }
     </div>`;
 }

@@ -14,7 +14,7 @@ const t = texts({
   signIn: ["登录", "Sign in"],
   signInLead: ["发红包、办红包雨、查看每一笔账。", "Send packets, run rains, and follow every fen."],
   setUp: ["设置管理员账号", "Set up your login"],
-  setUpLead: ["此链接仅可使用一次。填写已有账号可重置其密码。", "This link works once. An existing name gets a new password."],
+  setUpLead: ["链接仅限使用一次，也可为已有账号重置密码。", "This link works once. An existing name gets a new password."],
   finish: ["完成设置并登录", "Save and sign in"],
   toSignIn: ["已有账号，直接登录", "I already have a login"],
   name: ["账号", "Name"],

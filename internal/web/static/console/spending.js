@@ -23,6 +23,8 @@ function combine(spendings) {
   const totals = new Map(steps[0] ? [[steps[0].at - 1, 0]] : []);
   let total = 0;
   for (const { at, rise } of steps) totals.set(at, (total += rise));
+  const [first = 0, last = 0] = [steps[0]?.at, steps.at(-1)?.at];
+  if (total) totals.set(last + Math.max(2000, (last - first) / 20), total); // a level end shows where it stands
   return { times: [...totals.keys()], values: [...totals.values()], estimated: spendings.some((spent) => spent.estimated) };
 }
 

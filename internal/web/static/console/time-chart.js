@@ -16,6 +16,7 @@ import { html, useLayoutEffect, useRef, useState } from "./view.js";
 const height = 168;
 const dayMs = 86_400_000;
 const lineColours = ["#c9271e", "#c58a1b"];
+const timeStepsMs = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 10_800, 21_600, 43_200, ...[1, 2, 7, 15, 30, 90, 365].map((days) => days * 86_400)].map((seconds) => seconds * 1000);
 const wholeSteps = Array.from({ length: 17 }, (_, power) => [1, 2, 5].map((step) => step * 10 ** power)).flat();
 
 /** @param {number} stepMs @returns {[number, number]} the part of a dateTime that tells ticks apart */
@@ -23,6 +24,12 @@ function tickPart(stepMs) {
   if (stepMs >= dayMs) return [5, 10];
   if (stepMs >= dayMs / 8) return [5, 16];
   return stepMs >= 60_000 ? [11, 16] : [11, 19];
+}
+
+/** A value between two gaps has no line to show it. @param {uPlot} chart @param {number} series */
+function lonePoints(chart, series) {
+  const known = (/** @type {number} */ i) => typeof chart.data[series]?.[i] === "number";
+  return Array.from(chart.data[0], (_, i) => i).filter((i) => known(i) && !known(i - 1) && !known(i + 1));
 }
 
 /** @param {{ current: ChartProps }} props @param {(index: number | null) => void} onPoint @returns {uPlot.Options} */
@@ -42,16 +49,17 @@ function chartOptions(props, onPoint) {
       y: { range: (_, _min, max) => [0, Math.max((max ?? 0) * 1.1, props.current.minTop ?? 4)] },
     },
     axes: [
-      { ...axis, size: 26, space: 90, grid: { show: false }, values: (_, ticks, _axis, _space, step) => ticks.map((tick) => dateTime(tick).slice(...tickPart(step))) },
+      { ...axis, size: 28, gap: 10, space: 80, incrs: timeStepsMs, grid: { show: false }, values: (_, ticks, _axis, _space, step) => ticks.map((tick) => dateTime(tick).slice(...tickPart(step))) },
       {
         ...axis,
         incrs: wholeSteps,
+        space: 24,
         grid: { stroke: "#f1eae5", width: 1 },
         size: (_, labels) => 16 + 6.5 * Math.max(3, ...(labels ?? []).map((label) => label.length)),
         values: (_, ticks) => ticks.map(props.current.format),
       },
     ],
-    series: [{}, ...props.current.lines.map((_, i) => ({ stroke: `${lineColours[i]}`, fill: `${lineColours[i]}14`, width: 2, points: { show: false } }))],
+    series: [{}, ...props.current.lines.map((_, i) => ({ stroke: `${lineColours[i]}`, fill: `${lineColours[i]}14`, width: 2, points: { show: false, filter: lonePoints, size: 6, fill: `${lineColours[i]}` } }))],
   };
 }
 
