@@ -3,6 +3,7 @@ package batch
 
 import (
 	"errors"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -82,6 +83,8 @@ func NewQueue[K comparable, T any](limits Limits, run func([]Group[K, T])) *Queu
 		q.workers.Go(func() {
 			for groups := q.next(nil); groups != nil; groups = q.next(groups) {
 				run(groups)
+				// With the processors busy, callers that are about to add something go first, and join the next batch.
+				runtime.Gosched()
 			}
 		})
 	}

@@ -21,7 +21,11 @@ import (
 // MaxGrabs bounds one call of Grab.
 const MaxGrabs = 1000
 
-const storeTimeout = 4 * time.Second
+const (
+	storeTimeout = 4 * time.Second
+	// overlapGrabs is the smallest batch that is worth a commit beside another on the same packet.
+	overlapGrabs = 160
+)
 
 // Config is what an engine works with.
 type Config struct {
@@ -60,7 +64,7 @@ func New(config Config) *Engine {
 
 	grabs := batch.Limits{
 		Workers: 2, BatchKeys: journal.MaxPackets, BatchWeight: 8000,
-		GroupWeight: pool.MaxClaimants - MaxGrabs, KeyWaiting: 100_000, Waiting: 400_000, MaxWait: time.Second, Overlap: 160,
+		GroupWeight: pool.MaxClaimants - MaxGrabs, KeyWaiting: 100_000, Waiting: 400_000, MaxWait: time.Second, Overlap: overlapGrabs,
 	}
 	e.takes = batch.NewQueue(grabs, e.takeBatch)
 	e.lookups = batch.NewQueue(grabs, e.lookUpBatch)

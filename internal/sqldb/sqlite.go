@@ -50,6 +50,9 @@ const (
 	sqliteReaders = 8
 )
 
+// fdatasync is as durable as fsync for a file's content, and spares a write of its times. Where it is missing, fsync stays.
+var _, _ = sqlite.Fdatasync(true)
+
 // OpenSQLite opens a database file, creating it so that only its owner can read it.
 func OpenSQLite(ctx context.Context, path string) (*DB, error) {
 	path, err := filepath.Abs(path)
