@@ -97,7 +97,10 @@ func (l *Ledger) Events(ctx context.Context, from int64, limit int) (events []pa
 			return err
 		}
 		if first < 0 {
-			first = start
+			first, events = start, make([]packet.Event, 0, limit)
+		}
+		if start >= from+int64(limit) {
+			return nil // the query cannot tell where a row starts
 		}
 		if start != first+int64(len(events)) {
 			return fmt.Errorf("the outbox has a gap before event %d: %w", start, packet.ErrDamaged)
