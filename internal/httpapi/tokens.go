@@ -36,8 +36,9 @@ func (s *Server) createToken(_ context.Context, _ call, in *TokenRequest) (Token
 		return Token{}, err
 	}
 	seconds := defaultTokenSeconds
-	if orDefault(&seconds, in.ExpiresIn); seconds < 1 || seconds > maxTokenSeconds {
-		return Token{}, problem.Invalid("expires_in", "must be an integer from 1 to %d", maxTokenSeconds)
+	orDefault(&seconds, in.ExpiresIn)
+	if err := problem.CheckRange("expires_in", seconds, 1, maxTokenSeconds); err != nil {
+		return Token{}, err
 	}
 	token, expiresAt, err := s.Auth.Issue(in.UserID, time.Duration(seconds)*time.Second)
 	return Token{Token: token, UserID: in.UserID, ExpiresAt: shown(expiresAt)}, err

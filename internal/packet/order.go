@@ -69,10 +69,10 @@ func (o Order) Validate() error {
 	if err := cmp.Or(
 		CheckUserID("sender_id", o.SenderID),
 		money.CheckAmount("amount", o.Amount),
-		checkRange("count", o.Count, 1, MaxCount),
+		problem.CheckRange("count", o.Count, 1, MaxCount),
 		money.CheckAmount("min_amount", o.MinAmount),
 		checkMessage("message", o.Message, MaxMessageCharacters),
-		checkRange("expires_in", o.ExpiresIn, 1, MaxLifeSeconds),
+		problem.CheckRange("expires_in", o.ExpiresIn, 1, MaxLifeSeconds),
 		checkRecipients(o.Recipients),
 		CheckCampaign(o.Campaign),
 		o.validateOptions(),
@@ -148,13 +148,6 @@ func (o Order) Packet(no No) (*Packet, error) {
 // Fresh is the status of the packet as it was sent.
 func (p *Packet) Fresh() Status {
 	return Status{Packet: p, Progress: Progress{State: Open, DueAt: p.ExpiresAt}}
-}
-
-func checkRange(field string, value, low, high int) error {
-	if value < low || value > high {
-		return problem.Invalid(field, "must be an integer from %d to %d", low, high)
-	}
-	return nil
 }
 
 func checkRecipients(recipients []string) error {

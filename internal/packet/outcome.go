@@ -51,7 +51,7 @@ func (p *Packet) Fits(who Claimant, terms Terms) error {
 	case !isRain && terms.IsCatch:
 		return problem.Invalid("drop", "is only for rains, and this is a packet")
 	case isRain:
-		return checkRange("drop", who.Ticket, 0, p.Rain.Drops-1)
+		return problem.CheckRange("drop", who.Ticket, 0, p.Rain.Drops-1)
 	default:
 		return nil
 	}

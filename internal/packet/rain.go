@@ -32,8 +32,8 @@ func (r Rain) validate() error {
 	if r.WinChance <= 0 || r.WinChance > 1 {
 		chance = problem.Invalid("win_chance", "must be a number above 0 and up to 1, such as 0.1 for 10%%")
 	}
-	return cmp.Or(checkRange("duration", r.Seconds, 1, MaxLifeSeconds), checkRange("drops", r.Drops, 1, MaxDrops),
-		chance, checkRange("max_wins_per_user", r.MaxWins, 1, MaxCount))
+	return cmp.Or(problem.CheckRange("duration", r.Seconds, 1, MaxLifeSeconds), problem.CheckRange("drops", r.Drops, 1, MaxDrops),
+		chance, problem.CheckRange("max_wins_per_user", r.MaxWins, 1, MaxCount))
 }
 
 // DropAt is when one of a user's drops falls. Each user has an offset of their own, which spreads the crowd out.

@@ -56,3 +56,11 @@ func Within(outer string, err error) error {
 	}
 	return err
 }
+
+// CheckRange refuses an integer field outside low..high.
+func CheckRange(field string, value, low, high int) error {
+	if value < low || value > high {
+		return Invalid(field, "must be an integer from %d to %d", low, high)
+	}
+	return nil
+}

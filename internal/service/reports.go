@@ -27,8 +27,8 @@ func (s *Service) UserClaims(ctx context.Context, user, currency string, before 
 
 // Summary adds up a user's year, which begins in the configured zone.
 func (s *Service) Summary(ctx context.Context, wallet ledger.Wallet, year int) (ledger.Summary, bool, error) {
-	if year < firstYear || year > lastYear {
-		return ledger.Summary{}, false, problem.Invalid("year", "must be an integer from %d to %d", firstYear, lastYear)
+	if err := problem.CheckRange("year", year, firstYear, lastYear); err != nil {
+		return ledger.Summary{}, false, err
 	}
 	from, _ := s.day(year, time.January, 1)
 	to, _ := s.day(year+1, time.January, 1)

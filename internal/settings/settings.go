@@ -82,19 +82,19 @@ func (s *Settings) clean(currencies money.Currencies) error {
 		s.SendLimits[currency] = l
 	}
 	return cmp.Or(
-		checkRange("user_rate", s.UserRate, 0, MaxRate), checkRange("ip_rate", s.IPRate, 0, MaxRate),
-		checkRange("ban_after", s.BanAfter, 0, maxBanAfter), checkRange("ban_seconds", s.BanSeconds, 5, maxBanSeconds),
+		checkGiven("user_rate", s.UserRate, 0, MaxRate), checkGiven("ip_rate", s.IPRate, 0, MaxRate),
+		checkGiven("ban_after", s.BanAfter, 0, maxBanAfter), checkGiven("ban_seconds", s.BanSeconds, 5, maxBanSeconds),
 		cleanList("allow_users", &s.AllowUsers, cleanUser), cleanList("deny_users", &s.DenyUsers, cleanUser),
 		cleanList("allow_addresses", &s.AllowAddresses, cleanRange), cleanList("deny_addresses", &s.DenyAddresses, cleanRange),
 		cleanList("unlimited_senders", &s.UnlimitedSenders, cleanUser),
 	)
 }
 
-func checkRange(field string, value *int, low, high int) error {
-	if value != nil && (*value < low || *value > high) {
-		return problem.Invalid(field, "must be an integer from %d to %d", low, high)
+func checkGiven(field string, value *int, low, high int) error {
+	if value == nil {
+		return nil
 	}
-	return nil
+	return problem.CheckRange(field, *value, low, high)
 }
 
 func cleanList(field string, list *[]string, clean func(string) (string, error)) error {
