@@ -19,6 +19,10 @@ type store struct {
 // stores is what this node depends on, by name.
 type stores map[string]store
 
+func (s *Server) watchDatabases(d databases) {
+	s.stores = stores{"ledger": {d.ledger.Ping, d.ledger.Breaker}, "journal": {d.journal.Ping, d.journal.Breaker}}
+}
+
 // check pings them all at once.
 func (s stores) check(ctx context.Context) map[string]error {
 	ctx, cancel := context.WithTimeout(ctx, pingTimeout)

@@ -17,8 +17,6 @@ import (
 	"hongbao/internal/operator"
 	"hongbao/internal/packet"
 	"hongbao/internal/pool"
-	"hongbao/internal/pool/memory"
-	"hongbao/internal/pool/redis"
 	"hongbao/internal/service"
 	"hongbao/internal/settings"
 	"hongbao/internal/settle"
@@ -27,8 +25,6 @@ import (
 
 // lastSettlement bounds settling at shutdown. What is left stays in the journal for the next start.
 const lastSettlement = 5 * time.Second
-
-const redisStore = "redis"
 
 func (s *Server) start(ctx context.Context, version string) (err error) {
 	if s.parsed, err = s.config.parse(); err != nil {
@@ -128,7 +124,7 @@ func (s *Server) openDatabases(ctx context.Context) (databases, error) {
 	s.stops = append(s.stops, d.close)
 	d.ledger.Guard("the ledger's database", s.log)
 	d.journal.Guard("the journal's database", s.log)
-	s.stores = stores{"ledger": {d.ledger.Ping, d.ledger.Breaker}, "journal": {d.journal.Ping, d.journal.Breaker}}
+	s.watchDatabases(d)
 	if s.config.DatabaseURL == "" {
 		return d, nil
 	}
@@ -137,25 +133,6 @@ func (s *Server) openDatabases(ctx context.Context) (databases, error) {
 	}
 	s.background(func(ctx context.Context) { s.clock.Follow(ctx, d.journal.Now, s.log) })
 	return d, nil
-}
-
-func (s *Server) openPools(ctx context.Context, limiter *limit.Limiter) (pool.Store, error) {
-	if s.config.RedisURL == "" {
-		if s.config.DatabaseURL != "" {
-			s.log.Info("pools are in memory, which suits one node; several nodes need the same --redis-url")
-		}
-		return memory.New(), nil
-	}
-	client, err := redis.Connect(s.config.RedisURL)
-	if err != nil {
-		return nil, err
-	}
-	s.onStop(client.Close)
-	pools := redis.New(client, s.config.RedisPrefix)
-	pools.Guard(s.log)
-	s.stores[redisStore] = store{pools.Ping, pools.Breaker}
-	s.background(func(ctx context.Context) { limiter.Share(ctx, client, s.config.RedisPrefix) })
-	return pools, pools.Check(ctx)
 }
 
 func (s *Server) startService(ctx context.Context, d databases, pools pool.Store, limiter *limit.Limiter) (*service.Service, error) {

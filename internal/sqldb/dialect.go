@@ -34,6 +34,7 @@ type Dialect struct {
 	classify       func(error) errorKind
 	listVariables  string // selects names and values for judge
 	judge          func(variables) error
+	home           string // selects the text for Home
 	lockMigrations string // selects 1 if it got the lock, which lasts as long as the connection
 }
 

@@ -29,6 +29,7 @@ var mysqlDialect = Dialect{
 	statementRows:  500,
 	snapshot:       sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true},
 	lockMigrations: "SELECT GET_LOCK(CONCAT('hongbao.', CRC32(DATABASE())), 0)",
+	home:           "SELECT CONCAT(@@hostname, ':', @@port, '/', DATABASE())",
 	listVariables:  mysqlVariables,
 	judge:          judgeMySQL,
 	classify: func(err error) errorKind {

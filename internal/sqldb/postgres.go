@@ -28,6 +28,7 @@ var postgresDialect = Dialect{
 	statementRows:  1000,
 	snapshot:       sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true},
 	lockMigrations: "SELECT pg_try_advisory_lock(x'686f6e67'::int, 1)::int",
+	home:           "SELECT concat(host(inet_server_addr()), ':', inet_server_port(), '/', current_database())",
 	listVariables:  postgresVariables,
 	judge:          judgePostgres,
 	classify: func(err error) errorKind {

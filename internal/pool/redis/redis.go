@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/rueidis"
@@ -20,6 +21,7 @@ import (
 type Store struct {
 	client rueidis.Client
 	prefix string
+	space  atomic.Pointer[string] // see keyspace
 	// Breaker is nil until Guard.
 	Breaker *breaker.Breaker
 }
@@ -84,5 +86,3 @@ func (s *Store) Remove(ctx context.Context, ids []packet.ID) error {
 	}
 	return nil
 }
-
-func (s *Store) key(id packet.ID) string { return s.prefix + "pool:" + string(id) }

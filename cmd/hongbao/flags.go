@@ -1,0 +1,37 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"hongbao/internal/app"
+)
+
+// parse reads the command line, the HONGBAO_ variables and the files that they name.
+func parse(ctx context.Context, args []string) (*kong.Context, error) {
+	parser := kong.Must(&commands{}, kong.Name("hongbao"), kong.DefaultEnvars("HONGBAO"),
+		kong.Description("A red packet service. "+
+			"A secret or URL can also come from a file, named by its variable with _FILE added."),
+		kong.Resolvers(kong.ResolverFunc(secretFromFile)), kong.BindTo(ctx, (*context.Context)(nil)))
+	return parser.Parse(args)
+}
+
+// secretFromFile gives a flag tagged secret the content of the file that its _FILE variable names.
+func secretFromFile(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
+	if !flag.Tag.Has("secret") || os.Getenv(flag.Envs[0]+"_FILE") == "" {
+		return nil, nil // this is how a resolver says that it has no value
+	}
+	variable := flag.Envs[0]
+	if os.Getenv(variable) != "" {
+		return nil, fmt.Errorf("both %s and %[1]s_FILE are set: keep one", variable)
+	}
+	lines, err := app.ReadSecretFile(os.Getenv(variable + "_FILE"))
+	if err != nil {
+		return nil, fmt.Errorf("%s_FILE: %w", variable, err)
+	}
+	return strings.Join(lines, ","), nil
+}

@@ -1,0 +1,29 @@
+package redis
+
+import "hongbao/internal/packet"
+
+// SetKeyspace keeps pools under the given name from now on, apart from those of other ledgers.
+// It is safe for concurrent use.
+func (s *Store) SetKeyspace(name string) { s.space.Store(&name) }
+
+// In returns a Store with another keyspace, on the same client and breaker.
+func (s *Store) In(name string) *Store {
+	other := &Store{client: s.client, prefix: s.prefix, Breaker: s.Breaker}
+	other.SetKeyspace(name)
+	return other
+}
+
+// keyspace is the name given to SetKeyspace, and empty before that.
+func (s *Store) keyspace() string {
+	if name := s.space.Load(); name != nil {
+		return *name
+	}
+	return ""
+}
+
+func (s *Store) key(id packet.ID) string {
+	if name := s.keyspace(); name != "" {
+		return s.prefix + name + ":pool:" + string(id)
+	}
+	return s.prefix + "pool:" + string(id)
+}
