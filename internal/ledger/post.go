@@ -24,6 +24,8 @@ type Move struct {
 	// Objection is a refusal that depends on the moment. It applies only if the key is new,
 	// since a repeat gets the first answer at any later time.
 	Objection error
+	// FormerRequest is the digest that earlier versions stored for this request, if it differs from Request.
+	FormerRequest Digest
 
 	Receipt Receipt // set by Post
 	Refusal error   // set by Post instead
@@ -87,7 +89,7 @@ func (l *Ledger) Post(ctx context.Context, moves []*Move) error {
 
 func (m *Move) repeat(first request) {
 	m.Receipt, m.Refusal = first.Receipt, nil
-	if first.digest != m.Request {
+	if first.digest != m.Request && first.digest != m.FormerRequest {
 		m.Refusal = problem.New(problem.IdempotencyConflict, "Idempotency-Key: was already used for a different request")
 	}
 }

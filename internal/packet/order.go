@@ -111,6 +111,11 @@ func (o Order) Kind() Kind {
 	return PlainKind
 }
 
+// Audience is the order's recipients, sorted, and each of them once.
+func (o Order) Audience() []string {
+	return slices.Compact(slices.Sorted(slices.Values(o.Recipients)))
+}
+
 // Packet makes the packet that a valid order asks for, at the moment that its number was drawn.
 func (o Order) Packet(no No) (*Packet, error) {
 	now := no.Time()
@@ -131,7 +136,7 @@ func (o Order) Packet(no No) (*Packet, error) {
 		No: no, ID: NewID(no), SenderID: o.SenderID, Currency: o.Currency, Funding: FromWallet,
 		Amount: o.Amount, Count: o.Count, Split: o.Split, MinAmount: o.MinAmount, MaxAmount: o.Spec().Max,
 		Message: o.Message, OpensAt: opensAt, ExpiresAt: expiresAt, Secret: secret,
-		Recipients: slices.Compact(slices.Sorted(slices.Values(o.Recipients))), ServerOnly: o.ServerOnly, Campaign: o.Campaign,
+		Recipients: o.Audience(), ServerOnly: o.ServerOnly, Campaign: o.Campaign,
 		Metadata: string(o.Metadata),
 	}
 	if o.External {

@@ -22,7 +22,7 @@ func (s *Service) Send(ctx context.Context, key string, order packet.Order) (_ *
 		return nil, err
 	}
 	order.OpensAt = order.OpensAt.UTC()
-	move, err := newMove(string(order.Kind()), order.SenderID, key, order)
+	move, err := newSend(key, order)
 	if err != nil {
 		return nil, err
 	}
@@ -61,6 +61,21 @@ func (s *Service) Send(ctx context.Context, key string, order packet.Order) (_ *
 	return move.Packet, nil
 }
 
+// newSend ties an order to its idempotency key, whatever the order of its recipients.
+func newSend(key string, order packet.Order) (*ledger.Move, error) {
+	asListed, err := newMove(string(order.Kind()), order.SenderID, key, order)
+	if err != nil || len(order.Recipients) < 2 {
+		return asListed, err
+	}
+	order.Recipients = order.Audience()
+	move, err := newMove(string(order.Kind()), order.SenderID, key, order)
+	if err != nil {
+		return nil, err
+	}
+	move.FormerRequest = asListed.Request
+	return move, nil
+}
+
 var errSendingOff = problem.New(problem.Unavailable, "sending is switched off for now")
 
 // limitSend applies the operator's limits. The daily ones are checked by the ledger, under the wallet's lock.
@@ -68,6 +83,8 @@ func (s *Service) limitSend(move *ledger.Move) error {
 	rules := s.Settings.Rules()
 	limit := rules.SendLimit(move.Wallet)
 	switch {
+	case rules.DeniedUsers[move.UserID]:
+		return problem.New(problem.Forbidden, "sender_id: is on the deny list, and cannot send")
 	case !*rules.Sending:
 		return errSendingOff
 	case limit.MaxPacketAmount > 0 && move.Packet.Amount > limit.MaxPacketAmount:

@@ -8,6 +8,7 @@ import (
 	"hongbao/internal/ledger"
 	"hongbao/internal/money"
 	"hongbao/internal/packet"
+	"hongbao/internal/problem"
 )
 
 const maxReferenceCharacters = 200
@@ -29,6 +30,9 @@ func (s *Service) Transfer(ctx context.Context, key string, entry ledger.Entry) 
 		entry.Amount = -entry.Amount
 	}
 	move.Entry = entry
+	if entry.Type == ledger.Withdrawal && s.Settings.Rules().DeniedUsers[entry.UserID] {
+		move.Objection = problem.New(problem.Forbidden, "user_id: is on the deny list, and cannot withdraw")
+	}
 	err = s.post(ctx, move, func(now time.Time) { move.No = packet.NewNo(now) })
 	entry.No = move.Receipt.No
 	return entry, move.Receipt.Balance, err

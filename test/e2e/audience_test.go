@@ -79,3 +79,28 @@ func TestDeniedUserWinsByNoRoute(t *testing.T) {
 		s.wantGrab(id, "bo", client.Won)
 	})
 }
+
+func TestDeniedUserSpendsByNoRoute(t *testing.T) {
+	onOneStack(t, func(_ *testing.T, s *server) {
+		s.deposit("bo", 100)
+		spendings := []struct{ route, body string }{
+			{"POST /v1/wallets/bo/withdrawals", `{"amount":1}`},
+			{sendRoute, `{"sender_id":"bo","amount":2,"count":1,"recipients":["bo2"]}`},
+			{sendRoute, `{"sender_id":"bo","amount":3,"count":1,"funding":"external"}`},
+			{"POST /v1/rains", `{"sender_id":"bo","amount":4,"count":1,"duration":600,"drops":1,"win_chance":1}`},
+		}
+		for _, spending := range spendings {
+			s.wantStatus(s.raw(spending.route, spending.body, keyHeader, spending.body), http.StatusCreated)
+		}
+
+		s.set(client.Settings{DenyUsers: []string{"bo"}})
+
+		for _, spending := range spendings {
+			s.wantProblem(s.raw(spending.route, spending.body), http.StatusForbidden, client.CodeForbidden, "deny list")
+			repeat := s.raw(spending.route, spending.body, keyHeader, spending.body)
+			s.wantStatus(repeat, http.StatusCreated)
+		}
+		s.deposit("bo", 5)
+		s.wantEntries("bo", "deposit 5", "send -4", "send -2", "withdrawal -1", "deposit 100")
+	})
+}

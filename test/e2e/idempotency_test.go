@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -84,5 +86,36 @@ func TestPaymentWithoutAKeyIsRefused(t *testing.T) {
 			s.wantProblem(s.raw(payment.route, payment.body, keyHeader, ""), http.StatusUnprocessableEntity, client.CodeInvalidRequest, keyHeader)
 		}
 		s.wantEntries("ann")
+	})
+}
+
+func (s *server) sendTo(recipients string) rawAnswer {
+	s.t.Helper()
+	return s.raw(sendRoute, `{"sender_id":"ann","amount":9,"count":3,"funding":"external","recipients":`+recipients+`}`,
+		keyHeader, "k")
+}
+
+func TestRecipientsInAnotherOrderAreTheSameRequest(t *testing.T) {
+	onOneStack(t, func(t *testing.T, s *server) {
+		first := s.sendTo(`["cy","bo"]`)
+		for _, recipients := range []string{`["cy","bo"]`, `["bo","cy"]`, `["bo","cy","bo"]`} {
+			if again := s.sendTo(recipients); again.status != http.StatusCreated || again.body != first.body {
+				t.Errorf("%s: got %d %s, want %s", recipients, again.status, again.body, first.body)
+			}
+		}
+		s.wantProblem(s.sendTo(`["bo","di"]`), http.StatusUnprocessableEntity, client.CodeIdempotencyConflict, "")
+	})
+}
+
+func TestKeyStoredWithUnsortedRecipientsMatchesItsRepeat(t *testing.T) {
+	onOneStack(t, func(t *testing.T, s *server) {
+		first := s.sendTo(`["cy","bo"]`)
+		formerDigest := sha256.Sum256([]byte(`{"sender_id":"ann","currency":"CNY","amount":9,"count":3,` +
+			`"split":"double_mean","min_amount":1,"expires_in":86400,"recipients":["cy","bo"],"external":true}`))
+		s.storage.TellDatabase(t, fmt.Sprintf("UPDATE hb_requests SET request_digest = X'%x'", formerDigest))
+
+		if again := s.sendTo(`["cy","bo"]`); again.status != http.StatusCreated || again.body != first.body {
+			t.Errorf("got %d %s, want %s", again.status, again.body, first.body)
+		}
 	})
 }
