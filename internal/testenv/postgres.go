@@ -14,7 +14,8 @@ func StartPostgres() (*SQL, error) {
 	return startSQL("postgres", program, preparePostgres)
 }
 
-func preparePostgres(s *SQL) (err error) {
+// configurePostgres sets how the server runs, wherever its data comes from.
+func configurePostgres(s *SQL) (err error) {
 	// PostgreSQL refuses to run as root.
 	if s.user, err = withoutRoot(s.dir); err != nil {
 		return err
@@ -26,9 +27,15 @@ func preparePostgres(s *SQL) (err error) {
 		"-D", s.path("data"), "-h", "127.0.0.1", "-p", s.port, "-k", "",
 		"--shared_buffers=512MB", "--max_connections=500", "--dynamic_shared_memory_type=mmap",
 	}
+	return nil
+}
 
+func preparePostgres(s *SQL) error {
+	if err := configurePostgres(s); err != nil {
+		return err
+	}
 	// The file is readable by the server's user, which may not be ours. Its folder keeps others out.
-	if err := os.WriteFile(s.path("password"), []byte(s.password), 0o600); err != nil {
+	if err := os.WriteFile(s.path("password"), []byte(sqlPassword), 0o600); err != nil {
 		return err
 	}
 	if err := os.Chmod(s.path("password"), 0o644); err != nil {

@@ -15,10 +15,11 @@ import (
 type Proxy struct {
 	t      testing.TB
 	url    string
-	target string
 	relays sync.WaitGroup
 
 	mu     sync.Mutex
+	target string
+	links  map[net.Conn]bool // the open connections to a server
 	traps  []*Trap
 	healed chan struct{} // of the last partition, if any
 }
@@ -30,7 +31,7 @@ func NewProxy(t testing.TB, serverURL string) *Proxy {
 	Require(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	Require(t, err)
-	p := &Proxy{t: t, target: address.Host}
+	p := &Proxy{t: t, target: address.Host, links: map[net.Conn]bool{}}
 	address.Host = listener.Addr().String()
 	p.url = address.String()
 	p.relays.Go(func() {
@@ -51,6 +52,23 @@ func NewProxy(t testing.TB, serverURL string) *Proxy {
 
 // URL is the server's URL with the proxy's address.
 func (p *Proxy) URL() string { return p.url }
+
+// Retarget sends new connections to another host and port. Open ones stay with the old server.
+func (p *Proxy) Retarget(address string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.target = address
+}
+
+// CutOff ends every connection, and turns new ones away until Retarget.
+func (p *Proxy) CutOff() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.target = ""
+	for link := range p.links {
+		_ = link.Close()
+	}
+}
 
 // Trap catches one request: the first by which a single connection has sent each of its texts in
 // turn, in any case. So "INSERT INTO t", "COMMIT" catches the commit of that insert.
@@ -128,13 +146,34 @@ func (p *Proxy) catch(request []byte, matched map[*Trap]int) *Trap {
 	return nil
 }
 
+// link connects to the target. It holds the lock meanwhile, so that CutOff misses no connection.
+func (p *Proxy) link() (net.Conn, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.target == "" {
+		return nil, net.ErrClosed
+	}
+	server, err := net.Dial("tcp", p.target)
+	if err == nil {
+		p.links[server] = true
+	}
+	return server, err
+}
+
+func (p *Proxy) unlink(server net.Conn) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.links, server)
+	_ = server.Close()
+}
+
 func (p *Proxy) relay(client net.Conn) {
 	defer client.Close()
-	server, err := net.Dial("tcp", p.target)
+	server, err := p.link()
 	if err != nil {
 		return
 	}
-	defer server.Close()
+	defer p.unlink(server)
 	ended, cuts, matched := make(chan struct{}, 2), make(chan *Trap, 1), map[*Trap]int{}
 	p.relays.Go(func() {
 		p.pump(client, func(request []byte) bool {
