@@ -2,6 +2,7 @@ package grab
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"hongbao/internal/batch"
@@ -38,10 +39,16 @@ func (e *Engine) refresh(ctx context.Context, packets []*tracked) error {
 		return err
 	}
 	for _, t := range packets {
-		if progress, ok := progresses[t.No]; ok {
-			if t.update(progress); !progress.State.Live() {
+		progress, found := progresses[t.No]
+		switch {
+		case found:
+			t.update(progress)
+			if !progress.State.Live() {
 				e.Retire(t.status()) // another node ended it
 			}
+		case slices.Contains(nos, t.No):
+			// The database went back to before the packet was sent.
+			t.update(packet.Progress{State: packet.Frozen})
 		}
 	}
 	return nil
