@@ -1,6 +1,7 @@
 package sqldb
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -10,7 +11,7 @@ import (
 	"time"
 )
 
-// ErrNotDurable means that the server may lose commits when its machine fails.
+// ErrNotDurable means that the server may lose commits when its machine fails, or when a replica takes over.
 var ErrNotDurable = errors.New("the database may lose commits, and with them answered wins")
 
 // variables is a server's settings by name, in lower case.
@@ -38,9 +39,13 @@ func (db *DB) CheckFitness(ctx context.Context) error {
 }
 
 const mysqlVariables = "SHOW VARIABLES WHERE Variable_name IN ('version', 'read_only', 'max_allowed_packet', " +
-	"'log_bin', 'binlog_format', 'sync_binlog', 'innodb_flush_log_at_trx_commit')"
+	"'log_bin', 'binlog_format', 'sync_binlog', 'innodb_flush_log_at_trx_commit', " + replicationVariables + ")"
 
 func judgeMySQL(v variables) error {
+	return cmp.Or(judgeLocks(v), judgeMySQLServer(v), judgeSemiSync(v), judgeGroupFailover(v))
+}
+
+func judgeMySQLServer(v variables) error {
 	var major, minor int
 	_, _ = fmt.Sscanf(v["version"], "%d.%d", &major, &minor) // an unreadable one counts as too old
 	packet, _ := strconv.Atoi(v["max_allowed_packet"])

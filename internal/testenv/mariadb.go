@@ -11,7 +11,7 @@ import (
 // StartMariaDB starts a MariaDB, or a MySQL if that is the program found.
 func StartMariaDB() (*SQL, error) { return StartMariaDBWith() }
 
-// StartMariaDBWith is StartMariaDB with further options for the server.
+// StartMariaDBWith is StartMariaDB with further options for the server. A MySQL is not expected to know them.
 func StartMariaDBWith(options ...string) (*SQL, error) {
 	program, err := findProgram("HONGBAO_TEST_MARIADB", "mariadbd", "/usr/sbin/mariadbd", "mysqld", "/usr/sbin/mysqld")
 	if err != nil {
@@ -48,6 +48,9 @@ func prepareMariaDB(s *SQL, options []string) error {
 	}
 	if bytes.Contains(version, []byte("MariaDB")) {
 		return s.run(findCompanion(s.program, "mariadb-install-db"), append(common, "--skip-test-db", "--skip-name-resolve")...)
+	}
+	if len(options) > 0 {
+		return fmt.Errorf("MariaDB %w: %s is a MySQL", ErrNotInstalled, s.program)
 	}
 	return s.run(s.program, append(common, "--initialize-insecure")...)
 }
