@@ -35,7 +35,7 @@ func (e *Engine) startReload(t *tracked, seenReloads int, justSent bool) *reload
 		return t.reload
 	}
 	r, queue := &reload{tracked: t, startedAt: time.Now(), justSent: justSent, done: make(chan struct{}), gate: journal.Open}, e.loads
-	if t.Count >= largeShares || t.contended.Load() {
+	if t.Count >= largeShares {
 		queue = e.largeLoads
 	}
 	if err := queue.Add(t, r, 1); err != nil {

@@ -47,12 +47,15 @@ type Engine struct {
 	packets *otter.Cache[packet.ID, *tracked]
 	shares  *otter.Cache[ledger.Chunk, []int64]
 
-	takes, soloTakes, lookups *batch.Queue[*tracked, *job]
-	loads, largeLoads         *batch.Queue[*tracked, *reload]
-	refreshes, rosters        *batch.Queue[*tracked, struct{}]
-	lostChecks                *batch.Queue[*tracked, soldOut]
-	reads                     *batch.Queue[packet.ID, *packetRead]
-	removals                  *batch.Queue[packet.ID, struct{}]
+	takes, lookups     *batch.Queue[*tracked, *job]
+	loads, largeLoads  *batch.Queue[*tracked, *reload]
+	refreshes, rosters *batch.Queue[*tracked, struct{}]
+	lostChecks         *batch.Queue[*tracked, soldOut]
+	reads              *batch.Queue[packet.ID, *packetRead]
+	removals           *batch.Queue[packet.ID, struct{}]
+
+	heldTakes *batch.Isolator[*tracked, *job]
+	heldLoads *batch.Isolator[*tracked, *reload]
 
 	background context.Context // batches serve many requests, so they run under none
 	stop       context.CancelFunc
@@ -68,10 +71,8 @@ func New(config Config) *Engine {
 		Workers: e.Journal.Appenders(), BatchKeys: journal.MaxPackets, BatchWeight: 8000,
 		GroupWeight: pool.MaxClaimants - MaxGrabs, KeyWaiting: 100_000, Waiting: 400_000, MaxWait: time.Second, Overlap: overlapGrabs,
 	}
-	e.takes = batch.NewQueue(grabs, e.takeBatch)
+	e.startTakes(grabs)
 	e.lookups = batch.NewQueue(grabs, e.lookUpBatch)
-	grabs.Workers, grabs.BatchKeys, grabs.Overlap = 8, 1, 0
-	e.soloTakes = batch.NewQueue(grabs, e.takeBatch)
 	e.reads = batch.NewQueue(batch.Limits{
 		Workers: 2, BatchKeys: journal.MaxPackets, BatchWeight: journal.MaxPackets, GroupWeight: 1, KeyWaiting: 100, Waiting: grabs.Waiting,
 	}, e.readBatch)
@@ -84,9 +85,7 @@ func New(config Config) *Engine {
 	e.refreshes = batch.NewQueue(chores, e.refreshBatch)
 	e.rosters = batch.NewQueue(chores, e.rosterBatch)
 	e.lostChecks = batch.NewQueue(chores, e.checkLostBatch)
-	e.loads = batch.NewQueue(chores, e.reloadBatch)
-	chores.Workers, chores.BatchKeys = 3, 1
-	e.largeLoads = batch.NewQueue(chores, e.reloadBatch)
+	e.startLoads(chores)
 	return e
 }
 
@@ -94,7 +93,7 @@ func New(config Config) *Engine {
 func (e *Engine) Close() {
 	e.closed.Store(true)
 	e.takes.Close()
-	e.soloTakes.Close()
+	e.heldTakes.Close()
 	e.lookups.Close()
 	e.reads.Close()
 	e.removals.Close()
@@ -104,6 +103,7 @@ func (e *Engine) Close() {
 	e.lostChecks.Close()
 	e.loads.Close()
 	e.largeLoads.Close()
+	e.heldLoads.Close()
 	e.packets.StopAllGoroutines()
 	e.shares.StopAllGoroutines()
 }

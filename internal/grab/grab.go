@@ -78,8 +78,6 @@ func (e *Engine) dispatch(j *job) {
 	case j.joinsReload():
 		j.need = needReload
 		return
-	case j.contended.Load():
-		queue = e.soloTakes
 	}
 	j.turn.Add(1)
 	if queue.Add(j.tracked, j, len(j.grabs)) != nil {

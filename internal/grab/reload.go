@@ -2,7 +2,6 @@ package grab
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -15,7 +14,6 @@ import (
 	"hongbao/internal/metrics"
 	"hongbao/internal/packet"
 	"hongbao/internal/pool"
-	"hongbao/internal/sqldb"
 )
 
 const (
@@ -26,7 +24,7 @@ const (
 )
 
 // reloadBatch builds pools from the durable wins. The first load of a packet is no different.
-func (e *Engine) reloadBatch(groups []batch.Group[*tracked, *reload]) {
+func (e *Engine) reloadBatch(groups []batch.Group[*tracked, *reload]) error {
 	reloads, shares := make([]*reload, len(groups)), 0
 	for i, group := range groups {
 		reloads[i], shares = group.Items[0], shares+group.Key.Count
@@ -43,13 +41,13 @@ func (e *Engine) reloadBatch(groups []batch.Group[*tracked, *reload]) {
 	for _, r := range reloads {
 		if err != nil {
 			r.err = err
-			r.contended.Store(errors.Is(err, sqldb.ErrLockTimeout))
 		}
 		if r.err != nil && !e.closed.Load() {
 			e.Log.Warn("a pool could not be loaded", "packet_id", r.ID, "error", r.err)
 		}
 		r.finish()
 	}
+	return err
 }
 
 // fence writes a new epoch for each packet that this node may load, and returns those epochs.

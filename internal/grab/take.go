@@ -13,17 +13,18 @@ import (
 )
 
 // takeBatch is the heart of the protocol: the pool decides, the journal remembers, and only then is anyone answered.
-func (e *Engine) takeBatch(groups []batch.Group[*tracked, *job]) {
+func (e *Engine) takeBatch(groups []batch.Group[*tracked, *job]) error {
 	ctx, cancel := context.WithTimeout(e.background, storeTimeout)
 	defer cancel()
 	rounds := e.take(ctx, groups)
 	if err := e.price(ctx, rounds); err != nil {
 		fail(rounds, err)
 	}
-	e.appendWins(ctx, rounds)
+	err := e.appendWins(ctx, rounds)
 	for _, r := range rounds {
 		e.conclude(r)
 	}
+	return err
 }
 
 func (e *Engine) take(ctx context.Context, groups []batch.Group[*tracked, *job]) []*round {
@@ -44,7 +45,7 @@ func (e *Engine) take(ctx context.Context, groups []batch.Group[*tracked, *job])
 
 // appendWins commits the wins of all rounds at once. A round without wins needs its fence too:
 // only the current epoch may say that nothing is left.
-func (e *Engine) appendWins(ctx context.Context, rounds []*round) {
+func (e *Engine) appendWins(ctx context.Context, rounds []*round) error {
 	asking, batches := make([]*round, 0, len(rounds)), make([]journal.Batch, 0, len(rounds))
 	nowUs := e.Now().UnixMicro()
 	for _, r := range rounds {
@@ -53,22 +54,23 @@ func (e *Engine) appendWins(ctx context.Context, rounds []*round) {
 		}
 	}
 	if len(batches) == 0 {
-		return
+		return errFenceUntried
 	}
 	fences, err := e.Journal.Append(ctx, batches)
 	if err != nil {
 		fail(asking, err)
-		return
+		return err
 	}
 	for i, r := range asking {
 		r.gate = fences[i].Gate
-		if r.contended.Store(false); fences[i].Accepts(r.Position.Epoch) {
+		if fences[i].Accepts(r.Position.Epoch) {
 			r.markDurable(r.Position.Epoch, r.wins)
 			r.answer()
 		} else {
 			r.Err = pool.ErrStale
 		}
 	}
+	return nil
 }
 
 func fail(rounds []*round, err error) {
@@ -81,8 +83,7 @@ func fail(rounds []*round, err error) {
 func (e *Engine) conclude(r *round) {
 	stale := errors.Is(r.Err, pool.ErrStale)
 	switch {
-	case errors.Is(r.Err, sqldb.ErrLockTimeout):
-		r.contended.Store(true)
+	case sqldb.IsLockTimeout(r.Err): // the jobs come again, and are then tried packet by packet
 	case r.Err == nil && r.Position.Cursor >= r.Count:
 		e.watchForLostSlots(r.tracked)
 	case r.Err != nil && !stale:

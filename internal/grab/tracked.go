@@ -14,8 +14,6 @@ type tracked struct {
 	progress atomic.Pointer[packet.Progress] // may lag behind the ledger
 	// checkedAtMs is when a refusal last asked for the progress to be read again.
 	checkedAtMs atomic.Int64
-	// contended is set while the packet's fence is slow to lock, to keep it out of other packets' batches.
-	contended atomic.Bool
 	// watched is set while a check for lost slots is pending.
 	watched atomic.Bool
 	// sealed is set once this node has sealed the packet.

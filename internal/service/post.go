@@ -22,13 +22,39 @@ const (
 	maxPostTries     = 4
 )
 
-// A posting weighs 1, and 1 more for each chunk of shares and each hundred recipients.
 var postingLimits = batch.Limits{Workers: 1, BatchKeys: 256, BatchWeight: 512, GroupWeight: 256, KeyWaiting: 10_000, Waiting: 20_000, MaxWait: 3 * time.Second}
 
 type posting struct {
 	ctx  context.Context // a posting is a request waiting in a queue
 	move *ledger.Move
 	done chan error
+}
+
+// weight is the posting's share of a batch: 1, and 1 more for each chunk of shares and each hundred recipients.
+func (p *posting) weight() int {
+	weight := 1 + len(p.move.Shares)
+	if p.move.Packet != nil {
+		weight += len(p.move.Packet.Recipients) / 100
+	}
+	return weight
+}
+
+func (p *posting) refuse(cause error) { p.done <- problem.New(problem.Unavailable, "%v", cause) }
+
+// startPostings starts the queue of postings. A wallet that is held is kept out of other wallets' batches.
+func (s *Service) startPostings() {
+	alone := postingLimits
+	alone.Workers = 4
+	s.heldWallets = batch.NewIsolator(batch.Isolation[ledger.Wallet, *posting]{
+		Limits:       alone,
+		OneKeyCauses: sqldb.IsLockTimeout,
+		Alone:        s.postBatch,
+		Weigh:        (*posting).weight,
+		Refuse:       (*posting).refuse,
+	})
+	s.postings = batch.NewQueue(postingLimits, func(groups []batch.Group[ledger.Wallet, *posting]) {
+		s.heldWallets.Run(groups, s.postBatch)
+	})
 }
 
 // newMove ties a request to its idempotency key, which is scoped by route and user.
@@ -64,19 +90,17 @@ func (s *Service) post(ctx context.Context, move *ledger.Move, number func(now t
 
 // submit lets concurrent moves share a commit. A large one goes alone, so as not to hold the others up.
 func (s *Service) submit(ctx context.Context, move *ledger.Move) error {
-	p, weight := &posting{ctx, move, make(chan error, 1)}, 1+len(move.Shares)
-	if move.Packet != nil {
-		weight += len(move.Packet.Recipients) / 100
-	}
-	if weight > postingLimits.GroupWeight {
-		s.postBatch([]batch.Group[ledger.Wallet, *posting]{{Items: []*posting{p}}})
-	} else if err := s.postings.Add(move.Wallet, p, weight); err != nil {
-		return problem.New(problem.Unavailable, "%v", err)
+	p := &posting{ctx, move, make(chan error, 1)}
+	if p.weight() > postingLimits.GroupWeight {
+		_ = s.postBatch([]batch.Group[ledger.Wallet, *posting]{{Items: []*posting{p}}}) // p hears of any error
+	} else if err := s.postings.Add(move.Wallet, p, p.weight()); err != nil {
+		p.refuse(err)
 	}
 	return <-p.done
 }
 
-func (s *Service) postBatch(groups []batch.Group[ledger.Wallet, *posting]) {
+// postBatch answers every posting, and returns nil only if it got the locks of their wallets.
+func (s *Service) postBatch(groups []batch.Group[ledger.Wallet, *posting]) error {
 	var postings []*posting
 	var moves []*ledger.Move
 	for _, group := range groups {
@@ -89,7 +113,7 @@ func (s *Service) postBatch(groups []batch.Group[ledger.Wallet, *posting]) {
 		}
 	}
 	if len(moves) == 0 {
-		return
+		return context.Canceled
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), postTimeout)
 	defer cancel()
@@ -101,4 +125,5 @@ func (s *Service) postBatch(groups []batch.Group[ledger.Wallet, *posting]) {
 			p.done <- p.move.Refusal
 		}
 	}
+	return err
 }

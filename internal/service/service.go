@@ -32,6 +32,7 @@ type Config struct {
 type Service struct {
 	Config
 	postings     *batch.Queue[ledger.Wallet, *posting]
+	heldWallets  *batch.Isolator[ledger.Wallet, *posting]
 	largeSends   chan struct{}
 	historyTurns chan struct{}
 	downloads    chan struct{}
@@ -42,9 +43,12 @@ type Service struct {
 // New starts a service.
 func New(config Config) *Service {
 	s := &Service{Config: config, largeSends: make(chan struct{}, 1), historyTurns: make(chan struct{}, historyRunning), downloads: make(chan struct{}, historyRunning)}
-	s.postings = batch.NewQueue(postingLimits, s.postBatch)
+	s.startPostings()
 	return s
 }
 
 // Close finishes the postings that are waiting.
-func (s *Service) Close() { s.postings.Close() }
+func (s *Service) Close() {
+	s.postings.Close()
+	s.heldWallets.Close()
+}
