@@ -30,7 +30,11 @@ func (c *frozenCommand) Run(ctx context.Context) error {
 		}
 		frozen, err := books.Frozen(ctx)
 		for _, p := range frozen {
-			fmt.Printf("%s  from %q, holds %d %s\n", p.ID, p.SenderID, p.Outstanding(), p.Currency)
+			cause := "its wins conflict"
+			if p.InDoubt() {
+				cause = "in doubt"
+			}
+			fmt.Printf("%s  from %q, holds %d %s: %s\n", p.ID, p.SenderID, p.Outstanding(), p.Currency, cause)
 		}
 		return say(err, "%d frozen.", len(frozen))
 	})

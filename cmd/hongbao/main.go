@@ -23,9 +23,11 @@ type commands struct {
 	Bench    benchCommand    `cmd:"" help:"Load a running server with real packets, and check its answers against its ledger."`
 	Backup   backupCommand   `cmd:"" help:"Copy the embedded databases into one file, also while the server runs."`
 	Restore  restoreCommand  `cmd:"" help:"Fill an empty data folder from a backup, on hold."`
-	Hold     holdCommand     `cmd:"" help:"Hold grabs, refunds and events. Run it after restoring MySQL or PostgreSQL, before any node starts."`
+	Hold     holdCommand     `cmd:"" help:"Stop all payments, and put live packets in doubt. Run it after restoring MySQL or PostgreSQL, before any node starts."`
+	Recover  recoverCommand  `cmd:"" help:"Enter what the books lost when the database went back in time. Exits 1 if something could not be reconciled."`
 	Resume   resumeCommand   `cmd:"" help:"End a hold."`
 	Migrate  migrateCommand  `cmd:"" help:"Create or upgrade the schemas. The server also does this when it starts."`
+	Zone     zoneCommand     `cmd:"" help:"Change the zone in which the books keep their days."`
 	Frozen   frozenCommand   `cmd:"" help:"List frozen packets, show one's conflict, or settle it."`
 	Operator operatorCommand `cmd:"" help:"Manage who can sign in to the console."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`

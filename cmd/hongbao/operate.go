@@ -7,8 +7,8 @@ import (
 	"hongbao/internal/app"
 )
 
-const heldNotice = "Grabs, refunds and events are held, since these books may not know of payments that were made.\n" +
-	"Start the server, put right what happened after the backup, then run `hongbao resume`."
+const heldNotice = "Payments are held and live packets are in doubt, since these books may not know of all that was paid.\n" +
+	"Enter what they lack with `hongbao recover FILE --complete`, then run `hongbao resume`."
 
 // say prints what a command did, if it did.
 func say(err error, format string, args ...any) error {
@@ -45,8 +45,33 @@ func (c *holdCommand) Run(ctx context.Context) error {
 type resumeCommand struct{ app.Storage }
 
 func (c *resumeCommand) Run(ctx context.Context) error {
-	err := app.WithBooks(ctx, c.Storage, func(books *app.Books) error { return books.Resume(ctx) })
-	return say(err, "Grabs, refunds and events resume on every node within 2 seconds.")
+	return app.WithBooks(ctx, c.Storage, func(books *app.Books) error {
+		if err := say(books.Resume(ctx), "Payments and events resume on every node within 2 seconds."); err != nil {
+			return err
+		}
+		return sayDoubtful(ctx, books)
+	})
+}
+
+func sayDoubtful(ctx context.Context, books *app.Books) error {
+	doubtful, err := books.Ledger.CountDoubtful(ctx)
+	if doubtful == 0 {
+		return err
+	}
+	return say(err, "%d packets are in doubt, and stay frozen until `hongbao recover FILE --complete` releases them.", doubtful)
+}
+
+type zoneCommand struct {
+	app.Storage
+	Name string `arg:"" help:"An IANA name such as Asia/Shanghai or UTC."`
+}
+
+func (c *zoneCommand) Run(ctx context.Context) error {
+	return app.WithBooks(ctx, c.Storage, func(books *app.Books) error {
+		former, err := books.ChangeZone(ctx, c.Name)
+		return say(err, "The zone was %s. Statements and summaries, of past days too, now go by %s.\n"+
+			"Nodes with another zone stop: start them with --time-zone %[2]s.", former, c.Name)
+	})
 }
 
 type migrateCommand struct{ app.Storage }

@@ -24,7 +24,7 @@ func Backup(ctx context.Context, storage Storage, path string) error {
 		return fmt.Errorf("%s exists already: choose another name", path)
 	}
 	return withScratch(filepath.Dir(path), func(scratch string) error {
-		err := WithBooks(ctx, storage, func(b *Books) error {
+		err := storage.withMadeBooks(ctx, func(b *Books) error {
 			// The journal first. Settlement moves wins from it to the ledger, so each is in at least one of the copies.
 			if err := b.databases.journal.CopyTo(ctx, filepath.Join(scratch, journalFile)); err != nil {
 				return err
@@ -92,7 +92,7 @@ func Restore(ctx context.Context, storage Storage, path string) error {
 		if err != nil {
 			return fmt.Errorf("%s is damaged or not a Hongbao backup: %w", path, err)
 		}
-		err = Storage{DataDir: scratch}.withBooks(ctx, (*sqldb.DB).Migrate, func(b *Books) error { return b.hold(ctx) })
+		err = Storage{DataDir: scratch}.withBooks(ctx, (*sqldb.DB).Migrate, func(b *Books) error { return b.hold(ctx, "restored from a backup") })
 		for i := 0; err == nil && i < len(names); i++ {
 			err = os.Rename(filepath.Join(scratch, names[i]), filepath.Join(storage.DataDir, names[i]))
 		}

@@ -21,7 +21,8 @@ import (
 type Storage struct {
 	DataDir     string `default:"./hongbao-data" help:"Folder for the embedded databases and generated secrets."`
 	DatabaseURL string `secret:"" placeholder:"URL" help:"mysql://user:password@host:port/db or postgres://…; SQLite in the data folder by default."`
-	RedisURL    string `secret:"" placeholder:"URL" help:"redis:// or rediss://; pools are in memory by default. Only serve uses it."`
+	RedisURL    string `secret:"" placeholder:"URL" help:"redis:// or rediss://; pools are in memory by default. Only serve and recover use it."`
+	RedisPrefix string `default:"hongbao:" help:"Starts every key in Redis."`
 }
 
 // Config is all that a server is started with.
@@ -39,7 +40,6 @@ type Config struct {
 	TrustedProxies   []string      `placeholder:"CIDR" help:"Addresses and ranges whose X-Forwarded-For counts."`
 	CORSOrigins      []string      `name:"cors-origins" placeholder:"ORIGIN" help:"Pages that may call in, such as https://shop.example."`
 	MaxBacklog       int           `default:"5000000" help:"Unsettled wins of one packet from which its grabs get 503."`
-	RedisPrefix      string        `default:"hongbao:" help:"Starts every key in Redis."`
 	AllowLostCommits bool          `help:"Start on a database that is set to lose commits in a power cut. The promise then does not hold."`
 	DrainDelay       time.Duration `default:"0s" help:"How long to go on serving after SIGTERM, with /readyz at 503, so that a load balancer notices."`
 	MetricsListen    string        `placeholder:"ADDRESS" help:"Also serve /metrics on this address, without the API key. Keep it private."`
@@ -68,8 +68,8 @@ func (c Config) parse() (p parsed, err error) {
 	if p.currencies, err = money.ParseCurrencies(trimmed(c.Currencies)); err != nil {
 		return p, fmt.Errorf("--currencies: %w", err)
 	}
-	if p.zone, err = time.LoadLocation(strings.TrimSpace(c.TimeZone)); err != nil {
-		return p, fmt.Errorf("--time-zone: %w; give an IANA name such as Asia/Shanghai or UTC", err)
+	if p.zone, err = loadZone(c.TimeZone); err != nil {
+		return p, fmt.Errorf("--time-zone: %w", err)
 	}
 	if p.proxies, err = limit.ParseRanges(trimmed(c.TrustedProxies)); err != nil {
 		return p, fmt.Errorf("--trusted-proxies: %w", err)
@@ -94,4 +94,15 @@ func (c Config) parse() (p parsed, err error) {
 		return p, errors.New("--max-backlog: must be at least 1")
 	}
 	return p, nil
+}
+
+func loadZone(name string) (*time.Location, error) {
+	zone, err := time.LoadLocation(strings.TrimSpace(name))
+	if err == nil && zone == time.Local {
+		err = errors.New("each machine has a Local zone of its own")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; give an IANA name such as Asia/Shanghai or UTC", err)
+	}
+	return zone, nil
 }

@@ -12,8 +12,7 @@ import (
 	"hongbao/internal/sqldb"
 )
 
-// The journal has a file of its own, or a large settlement would block every grab.
-const ledgerFile, journalFile, lockFile = "ledger.db", "journal.db", "lock"
+const lockFile = "lock"
 
 // databases is the ledger's and the journal's. On a database server they are two sets of
 // connections to the same database, so that no amount of reading can leave grabs without one.
@@ -47,17 +46,10 @@ type preparation func(*sqldb.DB, context.Context, sqldb.Schema) error
 
 // open connects to the databases, and passes each with its schema to prepare.
 func (s Storage) open(ctx context.Context, prepare preparation) (d databases, err error) {
-	switch {
-	case s.DatabaseURL != "":
-		if d.journal, err = sqldb.Open(ctx, s.DatabaseURL); err == nil {
-			d.ledger, err = sqldb.Open(ctx, s.DatabaseURL)
-		}
-	case s.has(ledgerFile) && !s.has(journalFile):
-		err = fmt.Errorf("%s has %s but no %s, which may hold wins that are not yet paid: put it back", s.DataDir, ledgerFile, journalFile)
-	default:
-		if d.journal, err = sqldb.OpenSQLite(ctx, filepath.Join(s.DataDir, journalFile)); err == nil {
-			d.ledger, err = sqldb.OpenSQLite(ctx, filepath.Join(s.DataDir, ledgerFile))
-		}
+	if s.DatabaseURL == "" {
+		d, err = s.openEmbedded(ctx)
+	} else if d.journal, err = sqldb.Open(ctx, s.DatabaseURL); err == nil {
+		d.ledger, err = sqldb.Open(ctx, s.DatabaseURL)
 	}
 	if err == nil {
 		err = prepare(d.ledger, ctx, sqldb.Ledger)

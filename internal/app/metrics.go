@@ -22,8 +22,10 @@ func gauge(name, help string, labels ...string) *prometheus.Desc {
 var (
 	journalWins   = gauge("journal_wins", "Wins that are answered but not yet settled, over all nodes.")
 	journalAge    = gauge("journal_age_seconds", "Age of the oldest unsettled win.")
-	frozenPackets = gauge("frozen_packets", "Packets whose wins conflict, and which wait for the operator.")
-	held          = gauge("held", "1 while grabs, refunds and events are held after a restore.")
+	frozenPackets = gauge("frozen_packets", "Packets whose wins conflict or are in doubt, and which wait for the operator.")
+	doubtful      = gauge("doubtful_packets", "Packets that were live when the database went back in time, and wait for recovery.")
+	rolledBack    = gauge("rolled_back", "1 from when the database went back in time until the operator resumes.")
+	held          = gauge("held", "1 while grabs, refunds and events are held.")
 	clockOffset   = gauge("clock_offset_seconds", "How far the database's clock is ahead of this machine's.")
 	sinkBacklog   = gauge("sink_backlog", "Events that the sink has not accepted yet.", "sink")
 	sinkFailures  = gauge("sink_failures", "Failed deliveries to the sink since the last that worked.", "sink")
@@ -54,6 +56,7 @@ func (r readings) Collect(out chan<- prometheus.Metric) {
 	}
 	oneIf := map[bool]float64{true: 1}
 	report(held, oneIf[*r.useCases.Settings.Rules().Held])
+	report(rolledBack, oneIf[*r.useCases.Settings.Rules().RolledBack])
 	report(clockOffset, r.server.clock.Offset().Seconds())
 	for name, err := range r.server.stores.check(ctx) {
 		report(storeUp, oneIf[err == nil], name)
@@ -68,5 +71,6 @@ func (r readings) Collect(out chan<- prometheus.Metric) {
 		report(journalWins, float64(backlog.Wins))
 		report(journalAge, backlog.Age.Seconds())
 		report(frozenPackets, float64(backlog.Frozen))
+		report(doubtful, float64(backlog.Doubtful))
 	}
 }

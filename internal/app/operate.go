@@ -11,8 +11,8 @@ import (
 	"hongbao/internal/journal"
 	"hongbao/internal/ledger"
 	"hongbao/internal/packet"
-	"hongbao/internal/settings"
 	"hongbao/internal/sqldb"
+	"hongbao/internal/timeline"
 )
 
 // CommandActor names a command in the log of actions.
@@ -27,10 +27,27 @@ type Books struct {
 
 // WithBooks opens databases that a server has made, and closes them after use.
 func WithBooks(ctx context.Context, storage Storage, use func(*Books) error) error {
-	if storage.DatabaseURL == "" && !storage.has(ledgerFile) {
-		return fmt.Errorf("%s holds no ledger: give the --data-dir or --database-url that the server uses", storage.DataDir)
+	return storage.withMadeBooks(ctx, func(b *Books) error {
+		err := storage.checkPair(ctx, timeline.NewPair(b.ledger, b.databases.journal))
+		if errors.Is(err, timeline.ErrWentBack) {
+			return fmt.Errorf("%w; put the newer one back, or run `hongbao hold`", err)
+		}
+		if err != nil {
+			return err
+		}
+		return use(b)
+	})
+}
+
+func (s Storage) withMadeBooks(ctx context.Context, use func(*Books) error) error {
+	if s.DatabaseURL == "" && !s.has(ledgerFile) {
+		return s.errNoLedger()
 	}
-	return storage.withBooks(ctx, (*sqldb.DB).CheckSchema, use)
+	return s.withBooks(ctx, (*sqldb.DB).CheckSchema, use)
+}
+
+func (s Storage) errNoLedger() error {
+	return fmt.Errorf("%s holds no ledger: give the --data-dir or --database-url that the server uses", s.DataDir)
 }
 
 // Migrate creates or upgrades the schemas.
@@ -50,40 +67,20 @@ func (s Storage) withBooks(ctx context.Context, prepare preparation, use func(*B
 	return errors.Join(use(&Books{d, ledger.New(d.ledger, time.Now), journal.New(d.journal)}), d.close())
 }
 
-// Hold stops grabs, refunds and events on books that have gone back in time. It also voids every live
-// pool, since Redis and running nodes may remember wins that these books do not.
-func Hold(ctx context.Context, storage Storage) error {
-	if storage.DatabaseURL == "" {
-		return WithBooks(ctx, storage, func(b *Books) error { return b.hold(ctx) })
+// ChangeZone makes the books keep their days in another zone, and returns the one before.
+func (b *Books) ChangeZone(ctx context.Context, name string) (former string, err error) {
+	zone, err := loadZone(name)
+	if err != nil {
+		return "", err
 	}
-	// A restored database may be of an older release, and starting a server to upgrade it would pay at once.
-	return storage.withBooks(ctx, (*sqldb.DB).Migrate, func(b *Books) error { return b.hold(ctx) })
-}
-
-func (b *Books) hold(ctx context.Context) error {
-	if err := cmp.Or(b.setHeld(ctx, true), b.Ledger.NewEra(ctx)); err != nil {
-		return err
+	_, err = b.Ledger.ChangeIdentity(ctx, func(i *ledger.Identity) error {
+		former, i.Zone = i.Zone, zone.String()
+		return nil
+	})
+	if err != nil {
+		return "", err
 	}
-	for _, state := range []packet.State{packet.Scheduled, packet.Open} {
-		err := b.Ledger.EachPage(ctx, ledger.Filter{State: state}, journal.MaxPackets, func(page []packet.Status) error {
-			return b.journal.Void(ctx, packet.Nos(page))
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Resume ends a hold.
-func (b *Books) Resume(ctx context.Context) error { return b.setHeld(ctx, false) }
-
-func (b *Books) setHeld(ctx context.Context, held bool) error {
-	live, err := settings.Load(ctx, b.Ledger, settings.Defaults(0, 0), nil)
-	if err == nil {
-		_, err = live.Change(ctx, CommandActor, settings.Settings{Held: &held})
-	}
-	return err
+	return former, b.Ledger.LogAction(ctx, ledger.Action{Actor: CommandActor, Name: "change zone", Detail: former + " to " + zone.String()})
 }
 
 // Frozen lists the frozen packets.
@@ -97,6 +94,9 @@ func (b *Books) Dispute(ctx context.Context, id packet.ID, settle bool) (ledger.
 	statuses, err := b.Ledger.Statuses(ctx, []packet.No{no})
 	if err != nil || len(statuses) == 0 || statuses[0].ID != id || statuses[0].State != packet.Frozen {
 		return ledger.Dispute{}, cmp.Or(err, fmt.Errorf("%q is not a frozen packet; `hongbao frozen` lists them", id))
+	}
+	if statuses[0].InDoubt() {
+		return ledger.Dispute{}, ledger.ErrInDoubt
 	}
 	wins, err := b.journal.SetAside(ctx, no)
 	if err != nil {

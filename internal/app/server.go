@@ -63,6 +63,14 @@ func (s *Server) Stop() (err error) {
 	return err
 }
 
+// fail makes Wait stop the server. The first cause counts.
+func (s *Server) fail(cause error) {
+	select {
+	case s.failed <- cause:
+	default:
+	}
+}
+
 func (s *Server) onStop(stop func()) {
 	s.stops = append(s.stops, func() error { stop(); return nil })
 }
@@ -89,7 +97,7 @@ func (s *Server) listen(ctx context.Context, api *httpapi.Server) error {
 		s.URL = fmt.Sprintf("http://127.0.0.1:%d", address.Port)
 	}
 	tcp, _ := listener.(*net.TCPListener)
-	go func() { s.failed <- api.Serve(tcp) }()
+	go func() { s.fail(api.Serve(tcp)) }()
 	s.stops = append(s.stops, func() error {
 		api.Drain()
 		time.Sleep(s.config.DrainDelay)

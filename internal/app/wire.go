@@ -137,12 +137,13 @@ func (s *Server) openDatabases(ctx context.Context) (databases, error) {
 
 func (s *Server) startService(ctx context.Context, d databases, pools pool.Store, limiter *limit.Limiter) (*service.Service, error) {
 	books, wins := ledger.New(d.ledger, s.clock.Now), journal.New(d.journal)
+	lookout, err := s.newLookout(ctx, d, books, wins, pools)
+	if err != nil {
+		return nil, err
+	}
 	live, err := settings.Load(ctx, books, settings.Defaults(s.config.UserRate, s.config.IPRate), s.currencies)
 	if err != nil {
 		return nil, fmt.Errorf("read the settings: %w", err)
-	}
-	if *live.Rules().Held {
-		s.log.Warn("grabs, refunds and events are held after a restore; `hongbao resume` ends that")
 	}
 	var engine *grab.Engine
 	keeper := memoryKeeper{databases: d}
@@ -160,6 +161,10 @@ func (s *Server) startService(ctx context.Context, d databases, pools pool.Store
 		Overfull: settler.Overfull, Alone: s.config.RedisURL == "",
 	})
 	s.onStop(engine.Close)
+	lookout.settings, lookout.engine = live, engine
+	if err := lookout.start(ctx); err != nil {
+		return nil, err
+	}
 	s.background(settler.Run, settler.Sweep, keeper.run, func(ctx context.Context) { live.Follow(ctx, s.log) })
 	s.onStop(func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastSettlement)

@@ -21,9 +21,12 @@ type Event struct {
 // EventData is the packet, and what happened to it.
 type EventData struct {
 	PacketFacts
-	ClaimID string `json:"claim_id,omitzero" doc:"Of claim.created."`
-	UserID  string `json:"user_id,omitzero" doc:"Who is paid: the winner of a claim, or the sender of a refund." example:"bob"`
-	Amount  int64  `json:"amount,omitzero" doc:"The claim, the refund, or for packet.created the total." example:"2048"`
+	ClaimID  string `json:"claim_id,omitzero" doc:"Of claim.created."`
+	UserID   string `json:"user_id,omitzero" doc:"Who is paid: the winner of a claim, or the sender of a refund." example:"bob"`
+	Amount   int64  `json:"amount,omitzero" doc:"The claim, the refund, or for packet.created the total." example:"2048"`
+	Drop     *int   `json:"drop,omitzero" nullable:"false" doc:"Of a rain's claim.created."`
+	Count    int    `json:"count,omitzero" doc:"Of packet.created: the number of shares." example:"8"`
+	Recovery string `json:"recovery,omitzero" doc:"Of packet.created. Opaque: keep it, so that a lost packet can be recovered."`
 }
 
 // PacketFacts is what every event says of its packet.

@@ -26,6 +26,9 @@ func Read(ctx context.Context, books *ledger.Ledger, from int64, limit int) ([]M
 		encoders[event.No] = nil
 	}
 	statuses, err := books.Outlines(ctx, slices.Collect(maps.Keys(encoders)))
+	if err == nil {
+		err = books.Verify(ctx) // or these positions may name other events than they did
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -84,6 +87,12 @@ func (e *encoder) append(text []byte, event *packet.Event) []byte {
 	case packet.ClaimCreated:
 		text = e.ID.AppendClaimID(append(text, `,"claim_id":"`...), event.Slot)
 		text, _ = jsontext.AppendQuote(append(text, `","user_id":`...), event.User) // ids were checked as UTF-8
+		if e.Kind() == packet.RainKind {
+			text = strconv.AppendInt(append(text, `,"drop":`...), int64(event.Ticket), 10)
+		}
+	case packet.PacketCreated:
+		text = strconv.AppendInt(append(text, `,"count":`...), int64(e.Count), 10)
+		text = append(appendSending(append(text, `,"recovery":"`...), e.Packet, event.User), '"')
 	case packet.PacketRefunded:
 		text, _ = jsontext.AppendQuote(append(text, `,"user_id":`...), e.SenderID)
 	}

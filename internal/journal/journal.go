@@ -16,10 +16,14 @@ import (
 const MaxPackets = 256
 
 // Journal is the journal in one database.
-type Journal struct{ db *sqldb.DB }
+type Journal struct {
+	db *sqldb.DB
+	// Commit runs the transactions whose loss must be noticed.
+	Commit sqldb.Committer
+}
 
 // New uses a database that has the journal schema.
-func New(db *sqldb.DB) *Journal { return &Journal{db: db} }
+func New(db *sqldb.DB) *Journal { return &Journal{db: db, Commit: db.Write} }
 
 // Appenders is how many batches are worth having under way. SQLite commits one at a time, so more than
 // the one being prepared would only make each smaller.
@@ -49,7 +53,7 @@ func (j *Journal) Append(ctx context.Context, batches []Batch) (fences []Fence, 
 	if !hasWins {
 		return readGates(j.db.Read(ctx), nos, "")
 	}
-	err = j.db.Write(ctx, func(tx sqldb.Session) error {
+	err = j.Commit(ctx, func(tx sqldb.Session) error {
 		// The lock lasts until the commit, so a reload or a seal sees either all of this or none.
 		if err := sqldb.LockFairly(tx, nos, false); err != nil {
 			return err

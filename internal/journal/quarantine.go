@@ -26,8 +26,7 @@ func (j *Journal) Quarantine(ctx context.Context, rows []Row) error {
 }
 
 // SetAside finishes the freezing of a packet, in case a crash cut it short, and returns its quarantined wins.
-// Of a damaged row it returns what can be read.
-func (j *Journal) SetAside(ctx context.Context, no packet.No) (wins []packet.Win, err error) {
+func (j *Journal) SetAside(ctx context.Context, no packet.No) ([]packet.Win, error) {
 	nos := []packet.No{no}
 	if err := j.Seal(ctx, nos); err != nil {
 		return nil, err
@@ -39,6 +38,16 @@ func (j *Journal) SetAside(ctx context.Context, no packet.No) (wins []packet.Win
 	if err != nil {
 		return nil, err
 	}
+	return j.Quarantined(ctx, no)
+}
+
+// QuarantinedPackets lists the packets that have wins set aside.
+func (j *Journal) QuarantinedPackets(ctx context.Context) ([]packet.No, error) {
+	return sqldb.Column[packet.No](j.db.Read(ctx), "SELECT DISTINCT packet_no FROM hb_quarantine")
+}
+
+// Quarantined reads the wins of a packet that were set aside. Of a damaged row it returns what can be read.
+func (j *Journal) Quarantined(ctx context.Context, no packet.No) (wins []packet.Win, err error) {
 	err = j.db.Read(ctx).Each("SELECT wins FROM hb_quarantine WHERE packet_no = ? ORDER BY id", []any{int64(no)}, func(rows *sql.Rows) error {
 		var packed sql.RawBytes
 		err := rows.Scan(&packed)

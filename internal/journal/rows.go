@@ -82,7 +82,7 @@ func (j *Journal) Delete(ctx context.Context, ids []int64) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	return j.db.Write(ctx, func(tx sqldb.Session) error { return deleteRows(tx, ids) })
+	return j.Commit(ctx, func(tx sqldb.Session) error { return deleteRows(tx, ids) })
 }
 
 func deleteRows(tx sqldb.Session, ids []int64) error {

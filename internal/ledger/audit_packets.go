@@ -122,15 +122,16 @@ func (r *Report) checkPacket(c *recount) {
 			r.find("packet %s: "+format, append([]any{c.ID}, args...)...)
 		}
 	}
-	expect(c.shares == c.Count && c.shared == money.Of(c.Amount),
+	expect(c.Recovered() && c.shares == 0 || c.shares == c.Count && c.shared == money.Of(c.Amount),
 		"it is %d in %d shares, but its %d stored shares add up to %s", c.Amount, c.Count, c.shares, c.shared)
 	expect(c.claims == c.ClaimedCount && c.claimed == money.Of(c.ClaimedAmount),
 		"it shows %d claimed in %d claims, but its %d claims add up to %s", c.ClaimedAmount, c.ClaimedCount, c.claims, c.claimed)
-	expect(c.claimPrint == c.sharesPrint, "some claims differ from the shares of their slots")
+	expect(c.Recovered() || c.claimPrint == c.sharesPrint, "some claims differ from the shares of their slots")
 	expect(c.Outstanding() == 0 && !c.State.Live() || c.Outstanding() > 0 && (c.State.Live() || c.State == packet.Frozen),
 		"it is %s with amount %d, claimed %d and refunded %d, which leaves %d", c.State, c.Amount, c.ClaimedAmount, c.RefundedAmount, c.Outstanding())
 	expect(c.State.Live() != c.DueAt.IsZero(), "it is %s, which does not fit its due_at", c.State)
-	expect(c.State != packet.Frozen, "it is frozen: answered wins conflict, and its money is held")
+	expect(!c.InDoubt(), "it is in doubt: the database went back in time, and its wins or its refund may be missing")
+	expect(c.State != packet.Frozen || c.InDoubt(), "it is frozen: answered wins conflict, and its money is held")
 	books := r.books(c.Currency)
 	if c.Funding == packet.FromWallet {
 		expect(c.sent == money.Of(c.Amount), "its amount is %d, but the sender paid %s", c.Amount, c.sent)

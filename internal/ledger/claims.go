@@ -23,9 +23,13 @@ func (l *Ledger) Claims(ctx context.Context, no packet.No, fromSlot, limit int) 
 }
 
 // ClaimsOf finds the claims that the users hold on a packet.
-func (l *Ledger) ClaimsOf(ctx context.Context, no packet.No, users []string) (claims []packet.Win, err error) {
+func (l *Ledger) ClaimsOf(ctx context.Context, no packet.No, users []string) ([]packet.Win, error) {
+	return claimsOf(l.db.Read(ctx), no, users)
+}
+
+func claimsOf(s sqldb.Session, no packet.No, users []string) (claims []packet.Win, err error) {
 	for chunk := range slices.Chunk(users, sqldb.MaxList) {
-		found, err := sqldb.All(l.db.Read(ctx), claimFields, selectClaims(l.db.Dialect, byPrimaryKey)+" AND user_id IN "+sqldb.Parameters(len(chunk)),
+		found, err := sqldb.All(s, claimFields, selectClaims(s.Dialect, byPrimaryKey)+" AND user_id IN "+sqldb.Parameters(len(chunk)),
 			append([]any{int64(no)}, sqldb.Arguments(chunk)...)...)
 		if err != nil {
 			return nil, err

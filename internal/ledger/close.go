@@ -27,7 +27,7 @@ func (l *Ledger) MarkCancelled(ctx context.Context, nos []packet.No) error {
 // Refund closes packets and gives back what nobody claimed. They must be sealed and settled.
 // It returns them all; those that were not live are unchanged, so any node may repeat it.
 func (l *Ledger) Refund(ctx context.Context, nos []packet.No) (statuses []packet.Status, err error) {
-	err = l.db.Write(ctx, func(tx sqldb.Session) error {
+	err = l.Commit(ctx, func(tx sqldb.Session) error {
 		if statuses, err = lockStatuses(tx, nos, tx.ForUpdate); err != nil {
 			return err
 		}

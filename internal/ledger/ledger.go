@@ -4,6 +4,7 @@
 package ledger
 
 import (
+	"context"
 	"time"
 
 	"hongbao/internal/sqldb"
@@ -13,10 +14,16 @@ import (
 type Ledger struct {
 	db  *sqldb.DB
 	now func() time.Time
+	// Commit runs the transactions whose loss must be noticed.
+	Commit sqldb.Committer
+	// Verify fails if the database has gone back in time. It follows a read that something outside the database will rest on.
+	Verify func(context.Context) error
 }
 
 // New uses a database that has the ledger schema.
-func New(db *sqldb.DB, now func() time.Time) *Ledger { return &Ledger{db: db, now: now} }
+func New(db *sqldb.DB, now func() time.Time) *Ledger {
+	return &Ledger{db: db, now: now, Commit: db.Write, Verify: func(context.Context) error { return nil }}
+}
 
 // microseconds is how a time is stored. The zero time is 0.
 func microseconds(t time.Time) int64 {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
@@ -34,7 +33,7 @@ func packetEvent(kind packet.EventType, no packet.No, amount int64, at time.Time
 // Feed is the range of the events that are kept. A position counts events from the first that ever was.
 type Feed struct {
 	First, Next int64
-	// Era changes at a restore, after which positions are given out a second time.
+	// Era changes at a hold, after which positions are given out a second time.
 	Era int64
 }
 
@@ -44,11 +43,6 @@ func (l *Ledger) Feed(ctx context.Context) (Feed, error) { return readFeed(l.db.
 func readFeed(s sqldb.Session, lock string) (f Feed, err error) {
 	err = s.Scan("SELECT first_position, next_position, era FROM hb_feed WHERE id = 1"+lock, nil, &f.First, &f.Next, &f.Era)
 	return f, err
-}
-
-// NewEra voids the cursors that readers hold.
-func (l *Ledger) NewEra(ctx context.Context) error {
-	return l.db.Write(ctx, func(tx sqldb.Session) error { return tx.Exec("UPDATE hb_feed SET era = ? WHERE id = 1", rand.Int64()) })
 }
 
 type outboxRow struct{ id, count, end, createdAt int64 }
@@ -64,7 +58,7 @@ func readOutbox(s sqldb.Session, where string, limit int) ([]outboxRow, error) {
 func (l *Ledger) Sequence(ctx context.Context) error {
 	rows, err := readOutbox(l.db.Read(ctx), "end_position = 0", 1)
 	for more := len(rows) > 0; more && err == nil; more = len(rows) == rowsAtOnce {
-		err = l.db.Write(ctx, func(tx sqldb.Session) (err error) {
+		err = l.Commit(ctx, func(tx sqldb.Session) (err error) {
 			rows, err = sequence(tx)
 			return err
 		})

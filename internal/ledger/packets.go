@@ -17,7 +17,7 @@ const (
 	noRecipients    = "message, metadata, ''"
 	noTexts         = "'', '', ''"
 	progressColumns = "state, claimed_count, claimed_amount, refunded_amount, slot_mark, last_claim_at, " +
-		"luckiest_slot, luckiest_user, luckiest_amount, due_at, closed_at"
+		"luckiest_slot, luckiest_user, luckiest_amount, due_at, closed_at, doubt"
 )
 
 func selectStatus(d *sqldb.Dialect, texts string) string {
@@ -88,7 +88,7 @@ func scanProgress(rows *sql.Rows, no *packet.No, rest ...any) (g packet.Progress
 	var dueAt, closedAt int64
 	err = rows.Scan(append([]any{
 		no, &g.State, &g.ClaimedCount, &g.ClaimedAmount, &g.RefundedAmount, &g.SlotMark, &g.LastClaimAtUs,
-		&g.Luckiest.Slot, &g.Luckiest.User, &g.Luckiest.Amount, &dueAt, &closedAt,
+		&g.Luckiest.Slot, &g.Luckiest.User, &g.Luckiest.Amount, &dueAt, &closedAt, &g.Doubt,
 	}, rest...)...)
 	g.DueAt, g.ClosedAt = timeOf(dueAt), timeOf(closedAt)
 	return g, err
@@ -118,6 +118,7 @@ func writeProgress(tx sqldb.Session, statuses []packet.Status) error {
 	return sqldb.Insert(tx, "hb_progress (packet_no, "+progressColumns+")", tx.Overwrite("packet_no", progressColumns), statuses,
 		func(args []any, s *packet.Status) []any {
 			return append(args, int64(s.No), string(s.State), s.ClaimedCount, s.ClaimedAmount, s.RefundedAmount, s.SlotMark,
-				s.LastClaimAtUs, s.Luckiest.Slot, s.Luckiest.User, s.Luckiest.Amount, microseconds(s.DueAt), microseconds(s.ClosedAt))
+				s.LastClaimAtUs, s.Luckiest.Slot, s.Luckiest.User, s.Luckiest.Amount, microseconds(s.DueAt), microseconds(s.ClosedAt),
+				string(s.Doubt))
 		})
 }

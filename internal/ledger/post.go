@@ -27,8 +27,9 @@ type Move struct {
 	// FormerRequest is the digest that earlier versions stored for this request, if it differs from Request.
 	FormerRequest Digest
 
-	Receipt Receipt // set by Post
-	Refusal error   // set by Post instead
+	Receipt  Receipt // set by Post
+	Refusal  error   // set by Post instead
+	Repeated bool    // set by Post if the key had been used
 }
 
 // Receipt is the outcome of a move. For a repeat, it is that of the first time.
@@ -49,7 +50,7 @@ func (l *Ledger) Post(ctx context.Context, moves []*Move) error {
 	for i, move := range moves {
 		wallets[i] = move.Wallet
 	}
-	return l.db.Write(ctx, func(tx sqldb.Session) error {
+	return l.Commit(ctx, func(tx sqldb.Session) error {
 		// Locking first makes a concurrent repeat wait here, and then find the key.
 		balances, err := lockBalances(tx, wallets)
 		if err != nil {
@@ -88,14 +89,14 @@ func (l *Ledger) Post(ctx context.Context, moves []*Move) error {
 }
 
 func (m *Move) repeat(first request) {
-	m.Receipt, m.Refusal = first.Receipt, nil
+	m.Receipt, m.Refusal, m.Repeated = first.Receipt, nil, true
 	if first.digest != m.Request && first.digest != m.FormerRequest {
 		m.Refusal = problem.New(problem.IdempotencyConflict, "Idempotency-Key: was already used for a different request")
 	}
 }
 
 func (m *Move) apply(balance money.Total) {
-	m.Receipt, m.Refusal = Receipt{m.No, balance.Add(m.Amount)}, m.Objection
+	m.Receipt, m.Refusal, m.Repeated = Receipt{m.No, balance.Add(m.Amount)}, m.Objection, false
 	switch {
 	case m.Refusal != nil:
 	case m.Receipt.Balance.Negative():
@@ -135,7 +136,9 @@ func (l *Ledger) recordMoves(tx sqldb.Session, moves []*Move) error {
 		}
 		if move.Packet != nil {
 			sends, packets = append(sends, move), append(packets, move.Packet.Fresh())
-			events = append(events, packetEvent(packet.PacketCreated, move.No, move.Packet.Amount, move.No.Time()))
+			created := packetEvent(packet.PacketCreated, move.No, move.Packet.Amount, move.No.Time())
+			created.User = move.receipt()
+			events = append(events, created)
 		}
 	}
 	if err := insertEntries(tx, entries); err != nil {

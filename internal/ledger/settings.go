@@ -13,21 +13,27 @@ func (l *Ledger) Settings(ctx context.Context, known int64) (version int64, docu
 	return version, document, err
 }
 
-// ChangeSettings lets edit rewrite the settings under a lock, and logs its summary. An empty summary changes nothing.
-func (l *Ledger) ChangeSettings(ctx context.Context, actor string, edit func(version int64, document []byte) ([]byte, string, error)) error {
+// SettingsEdit rewrites the settings, and sums up the change. An empty summary changes nothing.
+type SettingsEdit func(version int64, document []byte) (_ []byte, summary string, _ error)
+
+// ChangeSettings runs an edit under a lock, and logs its summary.
+func (l *Ledger) ChangeSettings(ctx context.Context, actor string, edit SettingsEdit) error {
 	return l.db.Write(ctx, func(tx sqldb.Session) error {
-		var version int64
-		var document []byte
-		if err := tx.Scan("SELECT version, document FROM hb_settings WHERE id = 1"+tx.ForUpdate, nil, &version, &document); err != nil {
-			return err
-		}
-		document, summary, err := edit(version, document)
-		if err != nil || summary == "" {
-			return err
-		}
-		if err := tx.Exec("UPDATE hb_settings SET version = ?, document = ? WHERE id = 1", version+1, string(document)); err != nil {
-			return err
-		}
-		return l.logAction(tx, Action{Actor: actor, Name: "settings", Detail: summary})
+		return l.changeSettings(tx, Action{Actor: actor, Name: "settings"}, edit)
 	})
+}
+
+func (l *Ledger) changeSettings(tx sqldb.Session, action Action, edit SettingsEdit) (err error) {
+	var version int64
+	var document []byte
+	if err := tx.Scan("SELECT version, document FROM hb_settings WHERE id = 1"+tx.ForUpdate, nil, &version, &document); err != nil {
+		return err
+	}
+	if document, action.Detail, err = edit(version, document); err != nil || action.Detail == "" {
+		return err
+	}
+	if err := tx.Exec("UPDATE hb_settings SET version = ?, document = ? WHERE id = 1", version+1, string(document)); err != nil {
+		return err
+	}
+	return l.logAction(tx, action)
 }

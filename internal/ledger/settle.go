@@ -27,7 +27,7 @@ type claim struct {
 // whose wins are now all in the ledger. It passes over a packet that another transaction holds.
 // Any node may repeat it. It reorders the wins.
 func (l *Ledger) Settle(ctx context.Context, wins map[packet.No][]packet.Win) (settled []packet.Status, err error) {
-	err = l.db.Write(ctx, func(tx sqldb.Session) error {
+	err = l.Commit(ctx, func(tx sqldb.Session) error {
 		if settled, err = lockStatuses(tx, slices.Collect(maps.Keys(wins)), tx.SkipLocked); err != nil {
 			return err
 		}
@@ -57,7 +57,7 @@ func (l *Ledger) Settle(ctx context.Context, wins map[packet.No][]packet.Win) (s
 
 // appendNewClaims drops the wins that repeat one another or a claim, and records the rest in status.
 func appendNewClaims(claims []claim, tx sqldb.Session, status *packet.Status, wins []packet.Win) ([]claim, error) {
-	if status.State == packet.Frozen {
+	if status.State == packet.Frozen && !status.InDoubt() {
 		return nil, fmt.Errorf("%w: the packet is frozen", ErrConflict)
 	}
 	slices.SortFunc(wins, func(a, b packet.Win) int { return cmp.Or(a.Slot-b.Slot, cmp.Compare(a.AtUs, b.AtUs)) })
@@ -80,7 +80,7 @@ func appendNewClaims(claims []claim, tx sqldb.Session, status *packet.Status, wi
 		case held && holder == win.Claimant:
 		case held:
 			return nil, fmt.Errorf("%w: slot %d has two holders", ErrConflict, win.Slot)
-		case !status.State.Live() || win.Slot >= status.Count || win.Amount < 1 || win.Amount > status.Outstanding():
+		case !status.State.Live() && !status.InDoubt() || win.Slot >= status.Count || win.Amount < 1 || win.Amount > status.Outstanding():
 			return nil, fmt.Errorf("%w: the packet has no money for slot %d", ErrConflict, win.Slot)
 		default:
 			status.Record(*win)

@@ -37,13 +37,17 @@ func PackShares(shares []int64) (chunks [][]byte) {
 
 // Shares reads chunks. Those that do not exist are left out.
 func (l *Ledger) Shares(ctx context.Context, chunks []Chunk) (map[Chunk][]int64, error) {
+	return readShares(l.db.Read(ctx), chunks)
+}
+
+func readShares(s sqldb.Session, chunks []Chunk) (map[Chunk][]int64, error) {
 	byIndex := map[int][]packet.No{} // nearly always only chunk 0, of many packets
 	for _, chunk := range chunks {
 		byIndex[chunk.Index] = append(byIndex[chunk.Index], chunk.No)
 	}
 	found := make(map[Chunk][]int64, len(chunks))
 	for index, nos := range byIndex {
-		err := eachChunk(l.db.Read(ctx), "packet_no IN "+sqldb.Numbers(nos)+" AND chunk = ?", []any{index},
+		err := eachChunk(s, "packet_no IN "+sqldb.Numbers(nos)+" AND chunk = ?", []any{index},
 			func(chunk Chunk, shares []int64) { found[chunk] = shares })
 		if err != nil {
 			return nil, err

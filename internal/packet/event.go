@@ -18,7 +18,8 @@ var eventNames = [...]string{"packet.created", "claim.created", "packet.finished
 
 func (t EventType) String() string { return eventNames[t] }
 
-// Event is something that happened to a packet. Unless it is a claim, the win has only a time and perhaps an amount.
+// Event is something that happened to a packet. Unless it is a claim, the win has only a time and perhaps an amount,
+// and for a send the ledger's receipt as its user.
 type Event struct {
 	Type EventType
 	No   No

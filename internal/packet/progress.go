@@ -33,6 +33,7 @@ type Progress struct {
 	Luckiest       Win       // only Slot, User and Amount
 	ClosedAt       time.Time // when the rest was refunded
 	DueAt          time.Time // when to close it; a cancel moves this forward; zero once it is not live
+	Doubt          State     // if it is in doubt: the state that it takes when the doubt ends
 }
 
 // Status is a packet with its progress.
@@ -43,6 +44,9 @@ type Status struct {
 
 // Fresh is the status of the packet as it was sent.
 func (p *Packet) Fresh() Status {
+	if p.Recovered() {
+		return Status{Packet: p, Progress: Progress{State: Frozen, Doubt: Cancelled}}
+	}
 	return Status{Packet: p, Progress: Progress{State: Open, DueAt: p.ExpiresAt}}
 }
 
@@ -56,8 +60,9 @@ func (s *Status) Record(win Win) {
 		s.Luckiest = win
 	}
 	if s.ClaimedCount == s.Count {
-		s.State, s.DueAt = Finished, time.Time{}
+		s.State, s.DueAt, s.Doubt = Finished, time.Time{}, ""
 	}
+	s.endDoubtIfSpent()
 }
 
 // Close ends a live packet and sets aside what nobody claimed.

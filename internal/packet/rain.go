@@ -43,10 +43,10 @@ func (p *Packet) DropAt(who Claimant) time.Time {
 	return p.OpensAt.Add(time.Duration(offsetMs+durationMs*int64(who.Ticket)/drops) * time.Millisecond)
 }
 
-// lucky reports whether a drop holds a share. Trying again never rolls again.
+// lucky reports whether a drop holds a share. Trying again never rolls again. Without the secret, any drop may have held one.
 func (p *Packet) lucky(who Claimant) bool {
 	const fractionBits = 53
-	return float64(p.draw('l', who)>>(64-fractionBits))/(1<<fractionBits) < p.Rain.WinChance
+	return p.Recovered() || float64(p.draw('l', who)>>(64-fractionBits))/(1<<fractionBits) < p.Rain.WinChance
 }
 
 // draw is a number that is fixed for a packet, a purpose and a claimant, and unknowable without the secret.

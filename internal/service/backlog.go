@@ -9,9 +9,10 @@ import (
 
 // Backlog is how far settlement is behind, over all nodes.
 type Backlog struct {
-	Wins   int
-	Age    time.Duration // of the oldest unsettled win
-	Frozen int           // packets
+	Wins     int
+	Age      time.Duration // of the oldest unsettled win
+	Frozen   int           // packets, those in doubt included
+	Doubtful int
 }
 
 // Backlog reads the journal without hurrying settlement, so that watching a burst does not slow it.
@@ -23,6 +24,9 @@ func (s *Service) Backlog(ctx context.Context) (b Backlog, err error) {
 	if !oldest.IsZero() {
 		b.Age = max(s.Now().Sub(oldest), 0)
 	}
-	b.Frozen, err = s.Ledger.Count(ctx, packet.Frozen)
+	if b.Frozen, err = s.Ledger.Count(ctx, packet.Frozen); err != nil || b.Frozen == 0 {
+		return b, err
+	}
+	b.Doubtful, err = s.Ledger.CountDoubtful(ctx)
 	return b, err
 }

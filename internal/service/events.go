@@ -31,11 +31,14 @@ func (s *Service) Events(ctx context.Context, cursor *EventCursor, since time.Ti
 		return page, err
 	}
 	feed, err := s.Ledger.Feed(ctx)
+	if err == nil {
+		err = s.Ledger.Verify(ctx)
+	}
 	page.Next = EventCursor{feed.Era, feed.First}
 	switch {
 	case err != nil:
 	case cursor != nil && (cursor.Era != feed.Era || cursor.Position > feed.Next):
-		err = problem.New(problem.WrongState, "cursor: is from before a restore; start again with `since`, and ignore the event ids that you have")
+		err = problem.New(problem.WrongState, "cursor: is from before the database went back in time; start again with `since`, and ignore the event ids that you have")
 	case cursor != nil && cursor.Position < feed.First:
 		err = problem.New(problem.WrongState, "cursor: the events after it are no longer kept; start again without it")
 	case cursor != nil:

@@ -11,7 +11,7 @@ import (
 
 var (
 	errGrabbingOff = problem.New(problem.Unavailable, "grabbing is switched off for now")
-	errHeld        = problem.New(problem.Unavailable, "grabs, refunds and events are held after a restore, until the operator resumes them")
+	errHeld        = problem.New(problem.Unavailable, "grabs, refunds and events are held until the operator resumes them")
 )
 
 // Grab answers the grabs that have no outcome yet. Every route that can win comes through here.

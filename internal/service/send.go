@@ -85,6 +85,8 @@ func (s *Service) limitSend(move *ledger.Move) error {
 	switch {
 	case rules.DeniedUsers[move.UserID]:
 		return problem.New(problem.Forbidden, "sender_id: is on the deny list, and cannot send")
+	case *rules.RolledBack:
+		return errRolledBack
 	case !*rules.Sending:
 		return errSendingOff
 	case limit.MaxPacketAmount > 0 && move.Packet.Amount > limit.MaxPacketAmount:

@@ -49,11 +49,16 @@ func (l *Live) Follow(ctx context.Context, log *slog.Logger) {
 }
 
 // Refresh reads the settings if they have changed.
-func (l *Live) Refresh(ctx context.Context) error {
+func (l *Live) Refresh(ctx context.Context) error { return l.read(ctx, false) }
+
+// Reread is Refresh for a database that went back in time, where a known version may be other settings.
+func (l *Live) Reread(ctx context.Context) error { return l.read(ctx, true) }
+
+func (l *Live) read(ctx context.Context, anyVersion bool) error {
 	l.reading.Lock()
 	defer l.reading.Unlock()
 	known := int64(-1)
-	if rules := l.Rules(); rules != nil {
+	if rules := l.Rules(); rules != nil && !anyVersion {
 		known = *rules.Version
 	}
 	version, document, err := l.ledger.Settings(ctx, known)
@@ -82,7 +87,10 @@ func (l *Live) Change(ctx context.Context, actor string, change Settings) (Setti
 		return Settings{}, err
 	}
 	expected := change.Version
-	change.Version = nil
+	change.Version, change.RolledBack = nil, nil
+	if change.Held != nil && !*change.Held {
+		change.RolledBack = new(false)
+	}
 	err := l.ledger.ChangeSettings(ctx, actor, func(version int64, document []byte) ([]byte, string, error) {
 		var overrides fields
 		if err := json.Unmarshal(document, &overrides); err != nil {
@@ -101,4 +109,13 @@ func (l *Live) Change(ctx context.Context, actor string, change Settings) (Setti
 		err = l.Refresh(ctx)
 	}
 	return l.Rules().Settings, err
+}
+
+// HoldAfterRollback edits the stored settings for ledger.Hold.
+func HoldAfterRollback(document []byte) ([]byte, error) {
+	var overrides fields
+	if err := json.Unmarshal(document, &overrides); err != nil {
+		return nil, err
+	}
+	return json.Marshal(overrides.with(fieldsOf(Settings{Held: new(true), RolledBack: new(true)})), json.Deterministic(true))
 }

@@ -13,10 +13,11 @@ const (
 type Settings struct {
 	Version *int64 `json:"version,omitzero" doc:"Counts the changes. Send it back to be refused if someone else has changed the settings since."`
 
-	Sending  *bool `json:"sending,omitzero" doc:"False answers 503 to new packets and rains."`
-	Grabbing *bool `json:"grabbing,omitzero" doc:"False answers 503 to grabs and catches."`
-	History  *bool `json:"history,omitzero" doc:"False answers 503 to lists, summaries and statements."`
-	Held     *bool `json:"held,omitzero" doc:"True holds grabs, refunds and events. A restore sets it."`
+	Sending    *bool `json:"sending,omitzero" doc:"False answers 503 to new packets and rains."`
+	Grabbing   *bool `json:"grabbing,omitzero" doc:"False answers 503 to grabs and catches."`
+	History    *bool `json:"history,omitzero" doc:"False answers 503 to lists, summaries and statements."`
+	Held       *bool `json:"held,omitzero" doc:"True holds grabs, refunds and events. A restore sets it."`
+	RolledBack *bool `json:"rolled_back,omitzero" doc:"True from when the database went back in time until held becomes false. Sends and withdrawals then wait too. A change of it is ignored."`
 
 	UserRate   *int `json:"user_rate,omitzero" minimum:"0" maximum:"1000000" doc:"Requests a second for each user token's sub; 0 is off." example:"20"`
 	IPRate     *int `json:"ip_rate,omitzero" minimum:"0" maximum:"1000000" doc:"Requests a second for each address without the API key; 0 is off." example:"500"`
@@ -42,7 +43,7 @@ type SendLimit struct {
 // Defaults are the settings that nobody has changed.
 func Defaults(userRate, ipRate int) Settings {
 	return Settings{
-		Version: new(int64(0)), Sending: new(true), Grabbing: new(true), History: new(true), Held: new(false),
+		Version: new(int64(0)), Sending: new(true), Grabbing: new(true), History: new(true), Held: new(false), RolledBack: new(false),
 		UserRate: &userRate, IPRate: &ipRate, BanAfter: new(10), BanSeconds: new(300),
 		AllowUsers: []string{}, DenyUsers: []string{}, AllowAddresses: []string{}, DenyAddresses: []string{},
 		SendLimits: map[string]SendLimit{}, UnlimitedSenders: []string{},

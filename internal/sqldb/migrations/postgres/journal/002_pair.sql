@@ -1,0 +1,2 @@
+-- +goose Up
+-- Only SQLite keeps the journal in a file of its own.
