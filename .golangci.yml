@@ -56,7 +56,7 @@ linters:
           files:
             - "${base-path}/internal/**"
             - "!$test"
-            - "!${base-path}/internal/{testenv,app,load,httpapi,web,service,auth,operator,events,statement,idlist,settings}/**"
+            - "!${base-path}/internal/{testenv,app,load,httpapi,web,service,auth,operator,events,statement,idlist,settings,recovery}/**"
           deny:
             - {pkg: hongbao/internal/service, desc: it is in a higher layer}
             - {pkg: hongbao/internal/auth, desc: it is in a higher layer}
@@ -65,11 +65,12 @@ linters:
             - {pkg: hongbao/internal/statement, desc: it is in a higher layer}
             - {pkg: hongbao/internal/idlist, desc: it is in a higher layer}
             - {pkg: hongbao/internal/settings, desc: it is in a higher layer}
+            - {pkg: hongbao/internal/recovery, desc: it is in a higher layer}
         protocol:
           files:
             - "${base-path}/internal/**"
             - "!$test"
-            - "!${base-path}/internal/{testenv,app,load,httpapi,web,service,auth,operator,events,statement,idlist,settings,grab,settle}/**"
+            - "!${base-path}/internal/{testenv,app,load,httpapi,web,service,auth,operator,events,statement,idlist,settings,recovery,grab,settle}/**"
           deny:
             - {pkg: hongbao/internal/grab, desc: it is in a higher layer}
             - {pkg: hongbao/internal/settle, desc: it is in a higher layer}
@@ -77,12 +78,13 @@ linters:
           files:
             - "${base-path}/internal/**"
             - "!$test"
-            - "!${base-path}/internal/{testenv,app,load,httpapi,web,service,auth,operator,events,statement,idlist,settings,grab,settle,journal,ledger,pool,sqldb}/**"
+            - "!${base-path}/internal/{testenv,app,load,httpapi,web,service,auth,operator,events,statement,idlist,settings,recovery,grab,settle,journal,ledger,pool,sqldb,timeline}/**"
           deny:
             - {pkg: hongbao/internal/journal, desc: it is in a higher layer}
             - {pkg: hongbao/internal/ledger, desc: it is in a higher layer}
             - {pkg: hongbao/internal/pool, desc: it is in a higher layer}
             - {pkg: hongbao/internal/sqldb, desc: it is in a higher layer}
+            - {pkg: hongbao/internal/timeline, desc: it is in a higher layer}
         rules:
           files:
             - "${base-path}/internal/{packet,split,money,problem}/**"

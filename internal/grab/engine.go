@@ -130,6 +130,9 @@ func (e *Engine) Update(status packet.Status) {
 // Retire frees the pool of a packet that has ended.
 func (e *Engine) Retire(status packet.Status) {
 	e.Update(status)
+	if status.InDoubt() {
+		return // its pool tells recovery which slots were given out
+	}
 	e.shares.Invalidate(ledger.ChunkOf(status.No, 0))
 	_ = e.removals.Add(status.ID, struct{}{}, 1) // at worst the pool stays until its life ends
 }

@@ -178,6 +178,9 @@ func (e *Engine) readHolders(ctx context.Context, holders map[packet.No][]packet
 		return err
 	}
 	err = e.Ledger.EachHolder(ctx, nos, func(no packet.No, win packet.Win) { holders[no] = append(holders[no], win) })
+	if err == nil {
+		err = e.Ledger.Verify(ctx) // books that went back lack holders whom the lost pool knew
+	}
 	for no, wins := range holders {
 		slices.SortFunc(wins, func(a, b packet.Win) int { return a.Slot - b.Slot })
 		holders[no] = slices.CompactFunc(wins, func(a, b packet.Win) bool { return a.Slot == b.Slot })

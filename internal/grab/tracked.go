@@ -54,7 +54,7 @@ func (t *tracked) update(progress packet.Progress) {
 	defer t.mu.Unlock()
 	if !progress.State.Live() {
 		t.durable = nil
-	} else if !t.progress.Load().State.Live() {
+	} else if last := t.progress.Load(); !last.State.Live() && !last.InDoubt() {
 		return
 	}
 	t.progress.Store(&progress)
