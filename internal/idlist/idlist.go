@@ -1,5 +1,5 @@
 // Package idlist reads a list of user ids or addresses as people paste or save one. It says what it left out
-// and what looks wrong, and it refuses what it would have to guess.
+// and what looks wrong, and it asks for what it would have to guess.
 package idlist
 
 import (
@@ -18,7 +18,14 @@ const (
 	Addresses Kind = "addresses"
 )
 
-// Columns count from 1. These two choose none in particular.
+// Choice is what a person chose to read. Where they chose nothing, Read takes what is plain, or else asks.
+type Choice struct {
+	Encoding string `json:"encoding"` // of a text, by its name in browsers
+	Sheet    int    `json:"sheet"`    // from 1
+	Column   int    `json:"column"`   // from 1, or AllColumns
+}
+
+// These two choose no column in particular.
 const (
 	FindColumn = 0
 	AllColumns = -1
@@ -41,7 +48,8 @@ type List struct {
 	SkippedCount int      `json:"skipped_count"`
 	Doubts       []Note   `json:"doubts"` // items that a person should look at
 	Columns      []Column `json:"columns"`
-	Column       int      `json:"column"` // the one that was read, or AllColumns
+	Sheets       []string `json:"sheets"` // the names of all, in order
+	Choice                // what was read
 }
 
 // Column shows a person what a column begins with.
@@ -75,6 +83,14 @@ const (
 	Formatted Reason = "formatted" // it reads like a number or a date that a spreadsheet wrote
 	Rounded   Reason = "rounded"   // every long id has only zeros after its 15th digit
 	Hidden    Reason = "hidden"    // its row is hidden or filtered out
+	Encoding  Reason = "encoding"  // it is the first that would read otherwise if the assumed encoding is wrong
+)
+
+// What a person has to choose before anything is read.
+const (
+	WhichEncoding Reason = "which_encoding"
+	WhichSheet    Reason = "which_sheet"
+	WhichColumn   Reason = "ambiguous"
 )
 
 // Why nothing was read.
@@ -83,8 +99,7 @@ const (
 	NotXLSX    Reason = "not_xlsx"
 	TooLarge   Reason = "too_large"
 	BadQuote   Reason = "bad_quote"
-	Ambiguous  Reason = "ambiguous"
-	Ragged     Reason = "ragged"
+	Ragged     Reason = "ragged" // only a doubt if the column was chosen
 	Mangled    Reason = "mangled"
 	BadUser    Reason = "bad_user"
 	BadAddress Reason = "bad_address"
@@ -104,23 +119,41 @@ func refuse(reason Reason, line int, text string) error {
 
 func excerpt(text string) string { return fmt.Sprintf("%.140s", text) }
 
-// Read reads an .xlsx file or a text. Every error is a *RefusalError, and beside one the list has only its Columns.
-func Read(data []byte, kind Kind, column int) (List, error) {
-	var list List
-	rows, err := list.readRows(data, kind, column)
-	if err == nil {
-		err = list.take(rows, kind, column)
-	}
-	if err == nil && len(list.Items) == 0 {
-		err = refuse(Empty, 0, "")
-	}
-	if err != nil {
-		return List{Columns: list.Columns, Column: list.Column}, err
+// Read reads an .xlsx file or a text. Every error is a *RefusalError, and beside one the list has only what there is
+// to choose from.
+func Read(data []byte, kind Kind, choice Choice) (List, error) {
+	list := List{Choice: choice}
+	if err := list.read(data, kind); err != nil {
+		return List{Columns: list.Columns, Sheets: list.Sheets, Choice: list.Choice}, err
 	}
 	return list, nil
 }
 
-func (l *List) readRows(data []byte, kind Kind, column int) ([]row, error) {
+func (l *List) read(data []byte, kind Kind) error {
+	assumed := l.Encoding == "" && !hasByteOrderMark(data)
+	rows, err := l.readRows(data, kind)
+	if err != nil {
+		return err
+	}
+	if len(rows) == 0 {
+		return refuse(Empty, 0, "")
+	}
+	body, err := l.layOut(rows, kind)
+	if err != nil {
+		return err
+	}
+	lineOf, err := l.take(body, kind)
+	if err != nil || kind == Addresses {
+		return err
+	}
+	l.doubtTheWhole(lineOf)
+	if assumed {
+		return l.checkEncoding(lineOf)
+	}
+	return nil
+}
+
+func (l *List) readRows(data []byte, kind Kind) ([]row, error) {
 	const zipFile, officeFile = "PK\x03\x04", "\xD0\xCF\x11\xE0" // the second is .xls, or has a password
 	switch {
 	case bytes.HasPrefix(data, []byte(zipFile)):
@@ -128,7 +161,7 @@ func (l *List) readRows(data []byte, kind Kind, column int) ([]row, error) {
 	case bytes.HasPrefix(data, []byte(officeFile)):
 		return nil, refuse(NotXLSX, 0, "")
 	default:
-		return readText(data, column == AllColumns)
+		return l.readText(data)
 	}
 }
 

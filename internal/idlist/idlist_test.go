@@ -20,7 +20,11 @@ const longID = "15947634569000323"
 
 // outcome words a reading as "items; notes", or as its refusal.
 func outcome(data []byte, kind idlist.Kind, column int) string {
-	list, err := idlist.Read(data, kind, column)
+	return outcomeOf(data, kind, idlist.Choice{Column: column})
+}
+
+func outcomeOf(data []byte, kind idlist.Kind, choice idlist.Choice) string {
+	list, err := idlist.Read(data, kind, choice)
 	if refusal, ok := errors.AsType[*idlist.RefusalError](err); ok {
 		return fmt.Sprintf("refused %s@%d", refusal.Reason, refusal.Line)
 	}
@@ -75,9 +79,8 @@ func TestWhatWouldBeAGuessIsRefusedWithItsLine(t *testing.T) {
 		"name,user_id\nLee, Ann,1001":      "refused ragged@2",
 		"ann\n\"bob\ncy":                   "refused bad_quote@2",
 		"ann\n" + strings.Repeat("x", 129): "refused bad_user@2",
-		"\xd5\xc5\xc8\xfd":                 "refused not_text@0", // GBK
-		"\uFEFFa\xff":                      "refused not_text@0",
-		"a\x00n\x00":                       "refused not_text@0",
+		"\uFEFFa\xff":                      "refused not_text@1",
+		"a\x00n\x00":                       "refused not_text@1",
 		"\xD0\xCF\x11\xE0":                 "refused not_xlsx@0",
 		"PK\x03\x04":                       "refused not_xlsx@0",
 		"name,user_id\n":                   "refused empty@0",
@@ -159,6 +162,21 @@ func TestACoverSheetIsPassedOver(t *testing.T) {
 	})
 	if got, want := outcome(data, idlist.Users, idlist.FindColumn), "ann; other_sheet@0; header@1"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTheOperatorPicksAmongSheetsThatAreAlike(t *testing.T) {
+	data := workbook(t, func(book *excelize.File, _ func(cell, code string) error) error {
+		_, err := book.NewSheet("More")
+		return errors.Join(err,
+			book.SetCellStr("Sheet1", "A2", "ann"), book.SetSheetCol("More", "A1", &[]string{"uid", "bob"}))
+	})
+	for sheet, want := range []string{
+		"refused which_sheet@0", "ann; other_sheet@0; header@1", "bob; other_sheet@0; header@1", "refused empty@0",
+	} {
+		if got := outcomeOf(data, idlist.Users, idlist.Choice{Sheet: sheet}); got != want {
+			t.Errorf("sheet %d: got %q, want %q", sheet, got, want)
+		}
 	}
 }
 

@@ -23,30 +23,24 @@ var (
 	wordy       = regexp.MustCompile(`(?i)[\pZ|：` + separators + `]|^#|名单|列表|合计|总计|^(total|(black|white|deny|allow|block)?list)$`)
 )
 
-func (l *List) take(rows []row, kind Kind, column int) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	body, err := l.layOut(rows, kind, column)
-	if err != nil {
-		return err
-	}
-	lineOf := map[string]int{}
-	for _, r := range body {
+// take fills l.Items, and returns the line of each.
+func (l *List) take(rows []row, kind Kind) (lineOf map[string]int, err error) {
+	lineOf = map[string]int{}
+	for _, r := range rows {
 		columns := []int{l.Column}
 		if l.Column == AllColumns {
 			columns = r.filled()
 		}
 		for _, column := range columns {
 			if err := l.takeCell(r, r.at(column), kind, lineOf); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	}
-	if kind == Users {
-		l.doubtTheWhole(lineOf)
+	if len(l.Items) == 0 {
+		return nil, refuse(Empty, 0, "")
 	}
-	return nil
+	return lineOf, nil
 }
 
 func (l *List) takeCell(r row, c cell, kind Kind, lineOf map[string]int) error {
@@ -68,7 +62,8 @@ func (l *List) takeCell(r row, c cell, kind Kind, lineOf map[string]int) error {
 	case len(l.Items) == settings.MaxListLength:
 		return refuse(TooLarge, r.line, "")
 	default:
-		l.Items, lineOf[item] = append(l.Items, item), r.line
+		l.Items = append(l.Items, item)
+		lineOf[item] = r.line
 		if reason := doubt(r, item, kind); reason != "" {
 			l.Doubts = append(l.Doubts, Note{reason, r.line, item})
 		}
@@ -76,11 +71,13 @@ func (l *List) takeCell(r row, c cell, kind Kind, lineOf map[string]int) error {
 	return nil
 }
 
-// unquote drops the quotes that CSV does not know, and the apostrophe that keeps an id as text in a spreadsheet.
+// wrappings are the quotes that CSV does not know, and the guards that keep an id as text in a spreadsheet.
+var wrappings = [][2]string{{"'", "'"}, {"“", "”"}, {"‘", "’"}, {`="`, `"`}, {"`", "`"}, {"'", ""}, {"`", ""}}
+
 func unquote(text string) string {
-	for _, pair := range [][2]string{{"'", "'"}, {"“", "”"}, {"‘", "’"}, {"'", ""}} {
+	for _, pair := range wrappings {
 		if rest, opens := strings.CutPrefix(text, pair[0]); opens && strings.HasSuffix(rest, pair[1]) {
-			return strings.TrimSuffix(rest, pair[1])
+			return trim(strings.TrimSuffix(rest, pair[1]))
 		}
 	}
 	return text
@@ -88,13 +85,13 @@ func unquote(text string) string {
 
 func doubt(r row, item string, kind Kind) Reason {
 	switch {
-	case r.hidden:
-		return Hidden
+	case r.doubt != "":
+		return r.doubt
 	case kind == Addresses:
 		return ""
 	case formatted.MatchString(item):
 		return Formatted
-	case wordy.MatchString(item) || isHeading(kind, item):
+	case wordy.MatchString(item) || isHeading(item):
 		return Wordy
 	default:
 		return ""
@@ -114,11 +111,12 @@ func (l *List) doubtTheWhole(lineOf map[string]int) {
 	}
 	// A first line unlike all the others may be a header that is not among the known ones.
 	first, rest := l.Items[0], l.Items[1:]
-	hasDigit := func(id string) bool { return strings.ContainsAny(id, "0123456789") }
 	if !hasDigit(first) && all(rest, hasDigit) || !plainID.MatchString(first) && all(rest, plainID.MatchString) {
 		l.Doubts = slices.Insert(l.Doubts, 0, Note{Wordy, lineOf[first], first})
 	}
 }
+
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
 func looksRounded(id string) bool {
 	return len(id) > spreadsheetDigits && allDigits.MatchString(id) && len(strings.TrimRight(id, "0")) <= spreadsheetDigits

@@ -1,15 +1,16 @@
 package idlist
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
 
 // row is a line of the source that is not empty.
 type row struct {
-	line   int
-	cells  []cell
-	hidden bool
+	line  int
+	cells []cell
+	doubt Reason // about every item in it
 }
 
 type cell struct {
@@ -17,10 +18,12 @@ type cell struct {
 	mangled bool // a spreadsheet holds it as a number or a date, and not as it was typed
 }
 
-// newCell drops what surrounds a text unseen: spaces of any width, and the marks that come along when one is copied.
-func newCell(text string) cell {
-	return cell{text: strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })}
+// trim drops what surrounds a text unseen: spaces of any width, and the marks that come along when one is copied.
+func trim(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
 }
+
+func newCell(text string) cell { return cell{text: trim(text)} }
 
 // at returns the cell in a column, counted from 1.
 func (r row) at(column int) cell {
@@ -38,6 +41,11 @@ func (r row) filled() (columns []int) {
 		}
 	}
 	return columns
+}
+
+// matching lists the columns whose text passes a test.
+func (r row) matching(test func(string) bool) []int {
+	return slices.DeleteFunc(r.filled(), func(column int) bool { return !test(r.at(column).text) })
 }
 
 func (r row) String() string {

@@ -6,10 +6,6 @@ import (
 	"io"
 	"regexp"
 	"strings"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // separators are in order of preference: a comma inside a cell is far more likely than a tab.
@@ -17,18 +13,25 @@ const separators = "\t;,，；、"
 
 var (
 	lineEnds        = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	quotedText      = regexp.MustCompile(`"[^"]*"`)
+	separatorLine   = regexp.MustCompile(`^"?sep=.{1,2}\n`) // it is there for Excel
+	formulaGuard    = regexp.MustCompile(`(?m)(^|[ ` + separators + `])="([^"\n` + separators + `]+)"`)
+	notSeparating   = regexp.MustCompile(`(?m)"[^"]*"|^\t|\t$|\t([,;])|([,;])\t`) // such tabs keep ids as text
 	quoteOrSplitter = regexp.MustCompile(`"[^"]*"|[` + separators + `]`)
 )
 
 // readText splits a table at its one separator, and a plain list, or a single line, at any of them.
-func readText(data []byte, plainList bool) ([]row, error) {
-	text, _, err := transform.String(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), string(data))
-	if err != nil || strings.ContainsAny(text, "\x00\uFFFD") {
-		return nil, refuse(NotText, 0, "")
+func (l *List) readText(data []byte) ([]row, error) {
+	text, err := l.decode(data)
+	if err != nil {
+		return nil, err
 	}
 	text = lineEnds.Replace(text)
-	if !plainList && strings.Contains(strings.TrimSpace(text), "\n") {
+	if bad := strings.IndexAny(text, "\x00\uFFFD"); bad >= 0 {
+		return nil, refuse(NotText, 1+strings.Count(text[:bad], "\n"), "")
+	}
+	text = separatorLine.ReplaceAllString(text, "\n")
+	text = formulaGuard.ReplaceAllString(text, `$1'$2`) // the quotes of ="007" are not valid CSV
+	if l.Column != AllColumns && strings.Contains(strings.TrimSpace(text), "\n") {
 		return split(text, commonestSeparator(text))
 	}
 	return split(quoteOrSplitter.ReplaceAllStringFunc(text, func(match string) string {
@@ -41,7 +44,7 @@ func readText(data []byte, plainList bool) ([]row, error) {
 
 // commonestSeparator is the one on the most lines.
 func commonestSeparator(text string) rune {
-	unquoted := quotedText.ReplaceAllString(text, "")
+	unquoted := notSeparating.ReplaceAllString(text, "$1$2")
 	best, most := ',', 0
 	for _, separator := range separators {
 		lines := 0

@@ -15,8 +15,8 @@ import (
 // maxUnzippedBytes holds 100,000 rows of a few columns.
 const maxUnzippedBytes = 32 << 20
 
-// readWorkbook reads one visible sheet: the first with a known header, or else the first that is not empty. It notes the others.
-func (l *List) readWorkbook(data []byte, kind Kind) (rows []row, err error) {
+// readWorkbook reads one sheet, and notes the others.
+func (l *List) readWorkbook(data []byte, kind Kind) ([]row, error) {
 	if err := checkSize(data); err != nil {
 		return nil, err
 	}
@@ -26,21 +26,50 @@ func (l *List) readWorkbook(data []byte, kind Kind) (rows []row, err error) {
 		return nil, refuse(NotXLSX, 0, "")
 	}
 	defer book.Close()
-	var taken string
-	hasHeader := func(rows []row) bool { index, _ := findHeader(rows, kind); return index >= 0 }
-	for _, sheet := range book.GetSheetList() {
-		found, err := readSheet(book, sheet)
+	l.Sheets = book.GetSheetList()
+	return l.pickSheet(book, kind)
+}
+
+// pickSheet returns the rows of the chosen sheet, or else of one that ranks above every other.
+func (l *List) pickSheet(book *excelize.File, kind Kind) (rows []row, err error) {
+	chosen, best := l.Sheet, 0
+	var filled []int
+	for i, name := range l.Sheets {
+		found, err := readSheet(book, name)
 		if err != nil {
 			return nil, err
 		}
-		if visible, _ := book.GetSheetVisible(sheet); visible && (rows == nil || hasHeader(found) && !hasHeader(rows)) {
-			rows, found, taken, sheet = found, rows, sheet, taken
+		if found == nil {
+			continue
 		}
-		if found != nil {
-			l.skip(OtherSheet, 0, sheet)
+		filled = append(filled, i+1)
+		switch rank := rankSheet(book, name, found, kind); {
+		case chosen == i+1, chosen == 0 && rank > best:
+			l.Sheet, rows, best = i+1, found, rank
+		case chosen == 0 && rank == best:
+			l.Sheet = 0
+		}
+	}
+	if l.Sheet == 0 && filled != nil {
+		return nil, refuse(WhichSheet, 0, "")
+	}
+	for _, number := range filled {
+		if number != l.Sheet {
+			l.skip(OtherSheet, 0, l.Sheets[number-1])
 		}
 	}
 	return rows, nil
+}
+
+// rankSheet is highest for a sheet whose header names the wanted column, and zero for a hidden one.
+func rankSheet(book *excelize.File, name string, rows []row, kind Kind) int {
+	if visible, _ := book.GetSheetVisible(name); !visible {
+		return 0
+	}
+	if _, named := findHeader(rows, kind); len(named) > 0 {
+		return 2
+	}
+	return 1
 }
 
 // checkSize refuses a workbook before it is parsed, since each element takes far more memory than its text.
@@ -88,7 +117,10 @@ func readSheet(book *excelize.File, sheet string) (rows []row, err error) {
 	defer storedRows.Close()
 	defer shownRows.Close()
 	for line, cellsLeft := 1, maxCells(); storedRows.Next() && shownRows.Next(); line++ {
-		r := row{line: line, hidden: storedRows.GetRowOpts().Hidden}
+		r := row{line: line}
+		if storedRows.GetRowOpts().Hidden {
+			r.doubt = Hidden
+		}
 		stored, storedErr := storedRows.Columns(excelize.Options{RawCellValue: true})
 		shown, shownErr := shownRows.Columns()
 		if cmp.Or(storedErr, shownErr) != nil {

@@ -2,12 +2,14 @@ package browser
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/xuri/excelize/v2"
 
+	"hongbao/client"
 	"hongbao/internal/testenv"
 )
 
@@ -19,8 +21,23 @@ func (o *office) paste(text string) {
 
 func (o *office) uploadColumn(cells ...any) {
 	o.t.Helper()
-	path, book := filepath.Join(o.t.TempDir(), "黑名单.xlsx"), excelize.NewFile()
-	testenv.Require(o.t, errors.Join(book.SetSheetCol("Sheet1", "A1", &cells), book.SaveAs(path), book.Close()))
+	book := excelize.NewFile()
+	defer book.Close()
+	testenv.Require(o.t, book.SetSheetCol("Sheet1", "A1", &cells))
+	o.uploadBook(book)
+}
+
+func (o *office) uploadBook(book *excelize.File) {
+	o.t.Helper()
+	file, err := book.WriteToBuffer()
+	testenv.Require(o.t, err)
+	o.upload("黑名单.xlsx", file.Bytes())
+}
+
+func (o *office) upload(name string, data []byte) {
+	o.t.Helper()
+	path := filepath.Join(o.t.TempDir(), name)
+	testenv.Require(o.t, os.WriteFile(path, data, 0o600))
 	o.Wait("[name=pasted]")
 	var input struct {
 		Result struct {
@@ -92,5 +109,86 @@ func TestConsoleShowsWhatItReadOfAListBeforeItSaves(t *testing.T) {
 		if got := o.saved().DenyAddresses; !slices.Equal(got, []string{"2001:db8::/32", "203.0.113.7"}) {
 			o.t.Errorf("the addresses are %q", got)
 		}
+	})
+}
+
+func TestConsoleAsksWhichSheetColumnAndEncodingToRead(t *testing.T) {
+	inOffice(t, func(o *office) {
+		book := excelize.NewFile()
+		defer book.Close()
+		_, err := book.NewSheet("正式员工")
+		testenv.Require(o.t, errors.Join(err,
+			book.SetSheetCol("Sheet1", "A1", &[]string{"姓名", "赵六"}),
+			book.SetSheetRow("正式员工", "A1", &[]string{"ID", "工号", "姓名"}),
+			book.SetSheetRow("正式员工", "A2", &[]any{1, `="007"`, "张三"}),
+			book.SetSheetRow("正式员工", "A3", &[]any{2, "A08", "李四"})))
+		o.visit("lists")
+		o.Click("[name=import]")
+		o.uploadBook(book)
+		o.WaitText(".notice.warn", o.say("several sheets", "多个工作表"))
+		o.screens("lists-sheet")
+		o.choose("[name=sheet]", "2")
+		o.WaitText(".notice.warn", o.say("several columns", "多列"))
+		o.screens("lists-column")
+		o.choose("[name=column]", "2")
+		o.WaitText(".preview .entries", "A08")
+		o.screens("lists-picked")
+		o.Click("[name=add]")
+		o.Wait("[name=search]")
+		o.wantBlocked("007", "A08")
+
+		o.Click("[name=import]")
+		o.upload("名单.csv", []byte("\xd6\xa3\xce\xb0\r\n")) // 郑伟 in GBK, which is valid UTF-8 too
+		o.WaitText(".notice.warn", o.say("encoding", "编码"))
+		o.screens("lists-encoding")
+		o.choose("[name=encoding]", "gb18030")
+		o.Click("[name=add]")
+		o.Wait("[name=search]")
+		o.wantBlocked("007", "A08", "郑伟")
+	})
+}
+
+func TestConsoleReadsRecipientsAsItReadsAList(t *testing.T) {
+	inOffice(t, func(o *office) {
+		o.fund(new("campaigns"), 10_000)
+		o.visit("packets/new")
+		payFor := func(users ...string) {
+			o.t.Helper()
+			o.fill("amount-0", "1", "count-0", "2")
+			o.Click(submitButton)
+			o.Click(confirmButton)
+			o.Click(named("another"))
+			latest, err := o.Packets(o.t.Context(), client.Filter{}, client.Page{})
+			testenv.Require(o.t, err)
+			for _, user := range users {
+				result, err := o.Grab(o.t.Context(), client.GrabRequest{PacketID: latest.Items[0].ID, UserID: user})
+				if err != nil || result.Outcome != client.Won {
+					o.t.Fatalf("%s got %+v, %v", user, result, err)
+				}
+			}
+			if got := latest.Items[0].Recipients; !slices.Equal(got, users) {
+				o.t.Errorf("the recipients are %q, want %q", got, users)
+			}
+		}
+		o.fill("recipients", "alice, bob")
+		payFor("alice", "bob")
+		o.fill("recipients", "10001，10002")
+		payFor("10001", "10002")
+
+		// What cannot be read must not become a packet for everybody.
+		for typed, message := range map[string]string{"，": o.say("nothing", "没有读到"), "1.59E+16": "1.59E+16"} {
+			o.fill("amount-0", "1", "count-0", "2", "recipients", typed)
+			o.Click(submitButton)
+			o.WaitText(".field-error", message)
+			o.Until(`document.activeElement.name === "recipients"`)
+			if o.Count("dialog") > 0 {
+				o.t.Fatalf("%s was taken for recipients", typed)
+			}
+		}
+		o.fill("recipients", "工号\t姓名\nA07\t张三\nA08\t李四")
+		o.choose("[name=column]", "1")
+		o.WaitText(".entries", "A08")
+		o.screens("packet-form-recipients")
+		payFor("A07", "A08")
 	})
 }

@@ -1,7 +1,7 @@
 import { Failure, Figures, Notice } from "./components.js";
 import { Confirm } from "./confirm.js";
 import { number } from "./format.js";
-import { Notes } from "./list-notes.js";
+import { Entries, Notes } from "./list-notes.js";
 import { useAction } from "./load.js";
 import { fill, texts } from "./texts.js";
 import { html, useState } from "./view.js";
@@ -12,21 +12,19 @@ const t = texts({
   skipped: ["已跳过", "Skipped"],
   doubts: ["请确认以下内容是否正确", "Check these before you save"],
   leaveOut: ["不导入这些内容", "Leave these out"],
-  more: ["另有 {count} 条", "and {count} more"],
   add: ["添加 {count} 条", "Add {count}"],
   replace: ["替换整个名单", "Replace the list"],
   replacing: ["替换整个名单？", "Replace the whole list?"],
   effect: ["将添加 {added} 条，移除 {removed} 条。", "This adds {added} and removes {removed}."],
 });
 
-const maxShown = 60;
-
-/** What was read and what was not, and the only way to save it. @param {import("./list-import.js").Destination & { reading: import("./list-import.js").Reading }} props */
+/** What was read and what was not, and the only way to save it. @param {import("./list-import.js").Destination & { reading: import("./list-reading.js").Reading }} props */
 export function ListPreview({ reading, present, onSave, onClose }) {
   const [leaveOut, setLeaveOut] = useState(false);
   const [replacing, setReplacing] = useState(false);
   const { busy, error, run } = useAction();
-  const doubted = new Set(leaveOut ? reading.doubts.map((note) => note.text) : []);
+  const removable = reading.doubts.filter((note) => note.reason !== "encoding"); // that one is about the whole file
+  const doubted = new Set(leaveOut ? removable.map((note) => note.text) : []);
   const items = reading.items.filter((item) => !doubted.has(item));
   const known = new Set(present);
   const fresh = items.filter((item) => !known.has(item));
@@ -48,15 +46,13 @@ export function ListPreview({ reading, present, onSave, onClose }) {
       <${Notice} tone="warn">
         <strong>${t.doubts}</strong>
         <${Notes} notes=${reading.doubts} count=${reading.doubts.length} />
-        <label class="leave-out"><input type="checkbox" name="leave-out" checked=${leaveOut} onChange=${() => setLeaveOut(!leaveOut)} />${t.leaveOut}</label>
+        ${removable.length > 0 &&
+        html`<label class="leave-out"><input type="checkbox" name="leave-out" checked=${leaveOut} onChange=${() => setLeaveOut(!leaveOut)} />${t.leaveOut}</label>`}
       <//>`}
     <div class="grid preview">
       <div>
         <h3>${t.read}</h3>
-        <ul class="entries">
-          ${items.slice(0, maxShown).map((item) => html`<li><span>${item}</span></li>`)}
-          ${items.length > maxShown && html`<li><small>${fill(t.more, { count: number(items.length - maxShown) })}</small></li>`}
-        </ul>
+        <${Entries} items=${items} max=${60} />
       </div>
       ${reading.skipped_count > 0 && html`<div><h3>${t.skipped}</h3><${Notes} notes=${reading.skipped} count=${reading.skipped_count} /></div>`}
     </div>

@@ -4,6 +4,7 @@ import { Field, submitting } from "./fields.js";
 import { CrowdForecast, SplitForecast } from "./forecast.js";
 import { dateTime, instantOf, money } from "./format.js";
 import { Icon } from "./icons.js";
+import { useRecipients } from "./list-recipients.js";
 import { useLoad } from "./load.js";
 import { maxRounds, readDraft, totalOf } from "./order.js";
 import { refreshMs, splitNames, terms } from "./packet-parts.js";
@@ -48,7 +49,10 @@ const t = texts({
     { 3600: "1 小时", 86400: "24 小时", 259200: "3 天", 604800: "7 天", 2592000: "30 天" },
     { 3600: "1 hour", 86400: "24 hours", 259200: "3 days", 604800: "7 days", 2592000: "30 days" },
   ],
-  recipients: ["每行一个用户 ID，留空则所有人可领", "One user id on each line. Leave it empty for anyone."],
+  recipients: [
+    "用户 ID 每行一个，或用逗号分隔，也可以从表格复制。留空则所有人可领",
+    "User ids, one to a line, with commas or from a spreadsheet. Leave it empty for anyone.",
+  ],
   balance: ["账户余额", "Sender's balance"],
   unknown: ["暂时无法读取", "Cannot be read"],
   total: ["合计", "Total"],
@@ -82,12 +86,17 @@ const splitFields = ({ field, amountProps }) => html`
     ${field("minAmount", terms.minAmount, { ...amountProps, ...optional })} ${field("maxAmount", terms.maxAmount, { ...amountProps, ...optional })}
   </div>`;
 
-/** @param {Form} form */
-const packetCards = (form) => html`
+/** @param {Form} form @param {ReturnType<typeof useRecipients>} recipients */
+const packetCards = (form, recipients) => html`
   <${Card} title=${t.amounts}>${form.roundFields(0)}${splitFields(form)}<//>
   <${Card} title=${t.limits}>
     <div class="fields">${form.field("expiresIn", t.expires, { options: Object.entries(t.lifetimes) })} ${form.field("passphrase", terms.passphrase, optional)}</div>
-    ${form.field("recipients", terms.recipients, { rows: 2, hint: t.recipients })}
+    ${form.field("recipients", terms.recipients, {
+      rows: 2,
+      hint: t.recipients,
+      ...(recipients.error && { error: recipients.error }),
+    })}
+    ${recipients.preview}
   <//>`;
 
 /** A copy of the last round, an hour later. @param {Round[]} rounds */
@@ -175,6 +184,7 @@ function Checkout({ total, currency, balance, shortfall }) {
 function FundedForm({ kind, draft, setDraft, onReview }) {
   const element = useRef(/** @type {HTMLFormElement | null} */ (null));
   const [attempts, setAttempts] = useState(0);
+  const [submitted, setSubmitted] = useState(false);
   const [left, setLeft] = useState(/** @type {Record<string, boolean>} */ ({}));
   const [focusedRound, focusRound] = useState(0);
   const { sender, currency } = draft;
@@ -182,7 +192,8 @@ function FundedForm({ kind, draft, setDraft, onReview }) {
   const balance = useLoad(() => get(`/v1/wallets/${encodeURIComponent(sender)}`, { currency }), [sender, currency], refreshMs);
   useEffect(() => /** @type {HTMLElement | null | undefined} */ (element.current?.querySelector('[aria-invalid="true"]'))?.focus(), [attempts]);
 
-  const { orders, crowd, errors } = readDraft(kind, draft);
+  const recipients = useRecipients(draft.recipients);
+  const { orders, crowd, errors } = readDraft(kind, draft, recipients.users);
   const form = formOf(draft, setDraft, (name) => ({
     name,
     error: (attempts > 0 || left[name]) && errors[name],
@@ -190,7 +201,16 @@ function FundedForm({ kind, draft, setDraft, onReview }) {
     onFocus: () => name.includes("-") && focusRound(Number(name.split("-")[1])),
   }));
   function submit() {
-    const now = readDraft(kind, draft); // a start may have passed since the form was drawn
+    recipients.retry();
+    setSubmitted(true);
+  }
+  useEffect(() => {
+    if (!submitted || recipients.pending) return;
+    setSubmitted(false);
+    review();
+  }, [submitted, recipients.pending]);
+  function review() {
+    const now = readDraft(kind, draft, recipients.users); // a start may have passed since the form was drawn
     const halfTyped = /** @type {HTMLInputElement | null | undefined} */ (element.current?.querySelector("input:invalid"));
     if (halfTyped) halfTyped.reportValidity(); // a date without a time reads as empty, which would mean at once
     else if (Object.keys(now.errors).length === 0) onReview(now.orders);
@@ -201,7 +221,7 @@ function FundedForm({ kind, draft, setDraft, onReview }) {
   const total = totalOf(orders);
   return html`
     <form ref=${element} class="columns order" novalidate onSubmit=${submitting(submit)}>
-      <div class="stack">${basics(form)}${kind === "rain" ? rainCards(form) : packetCards(form)}</div>
+      <div class="stack">${basics(form)}${kind === "rain" ? rainCards(form) : packetCards(form, recipients)}</div>
       <div class="stack aside">
         <${Card} title=${orders.length > 1 ? `${t.preview} · ${fill(t.round, { n: index + 1 })}` : t.preview}>
           <${SplitForecast} order=${splittable ? orders[index] : undefined} />

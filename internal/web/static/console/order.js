@@ -19,6 +19,7 @@ const t = texts({
   far: ["最多提前 366 天", "Choose a time within 366 days."],
   tooLong: ["最多 {max} 个字符", "Use at most {max} characters."],
   needsCampaign: ["多轮红包雨需填写活动名称，以便统一管理", "Several rounds need a campaign name to keep them together."],
+  unread: ["正在读取…", "Reading…"],
   tooMany: ["最多 {max} 人", "List at most {max} users."],
 });
 
@@ -101,12 +102,12 @@ class Reader {
   }
 }
 
-/** @param {Reader} read @param {Draft} draft */
-function readOffer(read, draft) {
+/** @param {Reader} read @param {Draft} draft @param {string[]} recipients */
+function readOffer(read, draft, recipients) {
   const min = draft.minAmount.trim() ? read.amount("minAmount", draft.minAmount) : 1;
   const max = draft.maxAmount.trim() ? read.amount("maxAmount", draft.maxAmount) : null;
   if (max !== null && max < min) read.refuse("maxAmount", t.belowMin);
-  const recipients = draft.recipients.split("\n").flatMap((line) => line.trim() || []);
+  if (draft.recipients.trim() && recipients.length === 0) read.refuse("recipients", t.unread); // none means anyone
   if (recipients.length > limits.recipients) read.refuse("recipients", fill(t.tooMany, { max: number(limits.recipients) }));
   if (draft.rounds.length > 1 && !draft.campaign.trim()) read.refuse("campaign", t.needsCampaign);
   return {
@@ -158,11 +159,12 @@ function readRain(read, draft, rounds) {
 /**
  * @param {import("./packet-parts.js").Kind} kind
  * @param {Draft} draft
+ * @param {string[]} recipients what the list reader made of the draft's
  * @returns {{ orders: Order[], crowd?: Crowd, errors: Record<string, string> }} the orders may be sent only if there are no errors
  */
-export function readDraft(kind, draft) {
+export function readDraft(kind, draft, recipients) {
   const read = new Reader(draft.currency);
-  const offer = readOffer(read, draft);
+  const offer = readOffer(read, draft, recipients);
   const rounds = draft.rounds.map((round, index) => readRound(read, offer, round, index));
   if (kind === "rain") return { ...readRain(read, draft, rounds), errors: read.errors };
   const rules = { expires_in: Number(draft.expiresIn), passphrase: read.text("passphrase", draft.passphrase, 100) || null };

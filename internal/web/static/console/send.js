@@ -47,6 +47,9 @@ const t = texts({
 /** @param {Kind} kind @param {number} index */
 const nameOf = (kind, index) => (kind === "rain" ? fill(t.round, { n: index + 1 }) : kinds.packet.one);
 
+/** @param {string[]} users */
+const firstOf = (users) => users.slice(0, 5).join(" · ") + (users.length > 5 ? " …" : "");
+
 /** @param {Order} order */
 function outline({ amount, currency, count, win_chance, opens_at }) {
   const notes = [opens_at ? dateTime(opens_at) : t.atOnce, win_chance && `${terms.chance} ${percent(win_chance)}`];
@@ -60,7 +63,7 @@ function Review({ kind, orders, onConfirm, onClose }) {
   const facts = [
     [terms.sender, sender_id],
     [terms.campaign, campaign],
-    [terms.recipients, recipients && number(new Set(recipients).size)],
+    [terms.recipients, recipients && html`${number(recipients.length)}<small>${firstOf(recipients)}</small>`],
     ...orders.map((order, index) => [nameOf(kind, index), outline(order)]),
     [t.zone, orders.some((order) => order.opens_at) && session.get().time_zone],
   ];
