@@ -91,5 +91,8 @@ func TestAnExportsGuardIsNoPartOfTheID(t *testing.T) {
 		})
 		checkTexts(t, idlist.Users, 1, map[string]string{guarded + ",1\n" + guarded + ",2\n": "007; duplicate@2"})
 	}
-	checkTexts(t, idlist.Users, idlist.FindColumn, map[string]string{`"YQ==","Yg=="`: "YQ==|Yg=="})
+	checkTexts(t, idlist.Users, idlist.FindColumn, map[string]string{
+		`"YQ==","Yg=="`:           "YQ==|Yg==",
+		"```csv\nann\nbob\n```\n": "ann|bob",
+	})
 }

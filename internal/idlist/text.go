@@ -13,7 +13,7 @@ const separators = "\t;,，；、"
 
 var (
 	lineEnds        = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	separatorLine   = regexp.MustCompile(`^"?sep=.{1,2}\n`) // it is there for Excel
+	markupLine      = regexp.MustCompile("(?m)^(\"?sep=.{1,2}|```\\w*)$") // a hint to Excel, or a chat's code fence
 	formulaGuard    = regexp.MustCompile(`(?m)(^|[ ` + separators + `])="([^"\n` + separators + `]+)"`)
 	notSeparating   = regexp.MustCompile(`(?m)"[^"]*"|^\t|\t$|\t([,;])|([,;])\t`) // such tabs keep ids as text
 	quoteOrSplitter = regexp.MustCompile(`"[^"]*"|[` + separators + `]`)
@@ -29,7 +29,7 @@ func (l *List) readText(data []byte) ([]row, error) {
 	if bad := strings.IndexAny(text, "\x00\uFFFD"); bad >= 0 {
 		return nil, refuse(NotText, 1+strings.Count(text[:bad], "\n"), "")
 	}
-	text = separatorLine.ReplaceAllString(text, "\n")
+	text = markupLine.ReplaceAllString(text, "")
 	text = formulaGuard.ReplaceAllString(text, `$1'$2`) // the quotes of ="007" are not valid CSV
 	if l.Column != AllColumns && strings.Contains(strings.TrimSpace(text), "\n") {
 		return split(text, commonestSeparator(text))

@@ -160,14 +160,11 @@ func TestConsoleReadsRecipientsAsItReadsAList(t *testing.T) {
 			o.Click(named("another"))
 			latest, err := o.Packets(o.t.Context(), client.Filter{}, client.Page{})
 			testenv.Require(o.t, err)
-			for _, user := range users {
+			for _, user := range append([]string{"stranger"}, users...) {
 				result, err := o.Grab(o.t.Context(), client.GrabRequest{PacketID: latest.Items[0].ID, UserID: user})
-				if err != nil || result.Outcome != client.Won {
-					o.t.Fatalf("%s got %+v, %v", user, result, err)
+				if won := result.Outcome == client.Won; won != slices.Contains(users, user) {
+					o.t.Fatalf("%s got %+v, %v from a packet for %q", user, result, err, users)
 				}
-			}
-			if got := latest.Items[0].Recipients; !slices.Equal(got, users) {
-				o.t.Errorf("the recipients are %q, want %q", got, users)
 			}
 		}
 		o.fill("recipients", "alice, bob")
