@@ -91,7 +91,7 @@ func doubt(r row, item string, kind Kind) Reason {
 		return ""
 	case formatted.MatchString(item):
 		return Formatted
-	case wordy.MatchString(item) || isHeading(item):
+	case wordy.MatchString(item) || !hasDigit(item) && isHeading(item):
 		return Wordy
 	default:
 		return ""

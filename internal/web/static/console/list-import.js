@@ -34,7 +34,9 @@ function Source({ file, typed, onBack, ...destination }) {
     <${Loaded} load=${load}>
       ${(/** @type {import("./list-reading.js").Reading} */ reading) => html`
         ${reading.refusal &&
-        html`<${Notice} tone=${isQuestion(reading.refusal) ? "warn" : "bad"}><${Refusal} note=${reading.refusal} /><//>`}
+        html`<${Notice} tone=${isQuestion(reading.refusal) ? "warn" : "bad"}>
+          <${Refusal} note=${reading.refusal} />
+        <//>`}
         <${Picker} reading=${reading} choice=${choice} onChoose=${setChoice} typed=${typed} />
         ${!reading.refusal && html`<${ListPreview} reading=${reading} ...${destination} />`}`}
     <//>`;

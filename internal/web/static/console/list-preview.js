@@ -18,7 +18,10 @@ const t = texts({
   effect: ["将添加 {added} 条，移除 {removed} 条。", "This adds {added} and removes {removed}."],
 });
 
-/** What was read and what was not, and the only way to save it. @param {import("./list-import.js").Destination & { reading: import("./list-reading.js").Reading }} props */
+/**
+ * What was read and what was not, and the only way to save it.
+ * @param {import("./list-import.js").Destination & { reading: import("./list-reading.js").Reading }} props
+ */
 export function ListPreview({ reading, present, onSave, onClose }) {
   const [leaveOut, setLeaveOut] = useState(false);
   const [replacing, setReplacing] = useState(false);
@@ -47,7 +50,9 @@ export function ListPreview({ reading, present, onSave, onClose }) {
         <strong>${t.doubts}</strong>
         <${Notes} notes=${reading.doubts} count=${reading.doubts.length} />
         ${removable.length > 0 &&
-        html`<label class="leave-out"><input type="checkbox" name="leave-out" checked=${leaveOut} onChange=${() => setLeaveOut(!leaveOut)} />${t.leaveOut}</label>`}
+        html`<label class="leave-out">
+          <input type="checkbox" name="leave-out" checked=${leaveOut} onChange=${() => setLeaveOut(!leaveOut)} />${t.leaveOut}
+        </label>`}
       <//>`}
     <div class="grid preview">
       <div>
