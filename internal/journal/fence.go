@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"maps"
+	"math"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -15,7 +17,7 @@ import (
 // Lease is how long other nodes leave a load alone after its last sign of life.
 const Lease = time.Second
 
-// voidEpoch is no pool's. Unlike 0, it does not mean that the packet never had a win.
+// voidEpoch is no pool's, and nor is any below it. Unlike 0, it does not mean that the packet never had a win.
 const voidEpoch pool.Epoch = -1
 
 // Gate says whether a packet's wins are accepted.
@@ -63,13 +65,24 @@ func (j *Journal) Seal(ctx context.Context, nos []packet.No) error {
 	return err
 }
 
-// SetPaused closes or opens the gate of a packet that is not sealed. Once a pause returns, no win can appear.
-func (j *Journal) SetPaused(ctx context.Context, no packet.No, paused bool) error {
+// Pause closes the gate of a packet that is not sealed. Once it returns, no win can appear.
+//
+// Each pause writes a void epoch of its own, even at a gate that is closed already. That defeats any resume
+// from before it. It also gives back, at the resume, the slots that were taken and refused meanwhile.
+func (j *Journal) Pause(ctx context.Context, no packet.No) error {
+	token := voidEpoch - 1 - pool.Epoch(rand.Int64N(math.MaxInt64))
 	_, err := j.change(ctx, []packet.No{no}, func(f *Fence) {
-		if paused && f.Gate == Open {
-			// Slots are still taken from the pool, and refused. Voiding the epoch gives them back at the resume.
-			f.Gate, f.Epoch, f.leaseUntilMs = Paused, voidEpoch, 0
-		} else if !paused && f.Gate == Paused {
+		if f.Gate != Sealed {
+			f.Gate, f.Epoch, f.leaseUntilMs = Paused, token, 0
+		}
+	})
+	return err
+}
+
+// Resume opens a paused gate, unless there has been a pause since the fence had the given epoch.
+func (j *Journal) Resume(ctx context.Context, no packet.No, seen pool.Epoch) error {
+	_, err := j.change(ctx, []packet.No{no}, func(f *Fence) {
+		if f.Gate == Paused && f.Epoch == seen {
 			f.Gate = Open
 		}
 	})
@@ -78,7 +91,11 @@ func (j *Journal) SetPaused(ctx context.Context, no packet.No, paused bool) erro
 
 // Void ends the current epochs, so that the packets' pools are loaded anew.
 func (j *Journal) Void(ctx context.Context, nos []packet.No) error {
-	_, err := j.change(ctx, nos, func(f *Fence) { f.Epoch, f.leaseUntilMs = voidEpoch, 0 })
+	_, err := j.change(ctx, nos, func(f *Fence) {
+		if f.Gate != Paused { // a pause's epoch is void already, and a resume goes by it
+			f.Epoch, f.leaseUntilMs = voidEpoch, 0
+		}
+	})
 	return err
 }
 
