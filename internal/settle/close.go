@@ -2,17 +2,13 @@ package settle
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"hongbao/internal/clock"
 	"hongbao/internal/journal"
 	"hongbao/internal/packet"
-	"hongbao/internal/sqldb"
 )
 
 const sweepInterval = 200 * time.Millisecond
@@ -45,6 +41,8 @@ func (s *Settler) Close(ctx context.Context, nos []packet.No) (waiting []packet.
 // Sweep closes packets as they fall due, until the context ends. That includes those whose time
 // came while no server ran, and those that a crash left half closed.
 func (s *Settler) Sweep(ctx context.Context) {
+	s.closing = s.isolateClosing(ctx)
+	defer s.closing.Close()
 	for range clock.Ticks(ctx, sweepInterval) {
 		s.complain(ctx, s.closeDue(ctx))
 	}
@@ -53,41 +51,18 @@ func (s *Settler) Sweep(ctx context.Context) {
 func (s *Settler) closeDue(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	for skip := 0; ctx.Err() == nil && (s.Held == nil || !s.Held()); {
+	for skip := 0; ctx.Err() == nil && !s.refundsHeld(); {
 		due, err := s.ledger.Due(ctx, skip, journal.MaxPackets)
 		if err != nil || len(due) == 0 {
 			return err
 		}
-		waiting, err := s.closeAround(ctx, due)
+		closed, err := s.closeTogether(ctx, due)
 		if err != nil || len(due) < journal.MaxPackets {
 			return err
 		}
-		skip += len(waiting)
+		skip += len(due) - closed
 	}
 	return nil
 }
 
-// closeAround keeps one packet that a stalled node holds locked from delaying the others' refunds.
-func (s *Settler) closeAround(ctx context.Context, nos []packet.No) ([]packet.No, error) {
-	waiting, err := s.Close(ctx, nos)
-	if !errors.Is(err, sqldb.ErrLockTimeout) {
-		return waiting, err
-	}
-	var singly errgroup.Group
-	singly.SetLimit(8)
-	closed := make([]bool, len(nos))
-	for i := range nos {
-		singly.Go(func() error {
-			left, err := s.Close(ctx, nos[i:i+1])
-			closed[i] = err == nil && len(left) == 0
-			return err
-		})
-	}
-	s.complain(ctx, singly.Wait())
-	for i, no := range nos {
-		if !closed[i] {
-			waiting = append(waiting, no)
-		}
-	}
-	return waiting, nil
-}
+func (s *Settler) refundsHeld() bool { return s.Held != nil && s.Held() }

@@ -6,26 +6,26 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"hongbao/internal/journal"
 	"hongbao/internal/ledger"
 	"hongbao/internal/packet"
 )
 
-// settle pays the wins in the rows, then deletes those rows. It returns the packets that it dealt with.
-func (s *Settler) settle(ctx context.Context, rows []journal.Row) (done []packet.No, err error) {
-	if len(rows) == 0 {
-		return nil, nil
-	}
-	byPacket := map[packet.No][]journal.Row{}
-	for _, row := range rows {
-		byPacket[row.No] = append(byPacket[row.No], row)
+// settleTogether pays the wins in the rows, then deletes those rows. It returns the packets that it dealt with.
+// A conflict freezes a packet only if it stands alone.
+func (s *Settler) settleTogether(ctx context.Context, groups []packetRows) (done []packet.No, err error) {
+	byPacket := make(map[packet.No][]journal.Row, len(groups))
+	for _, group := range groups {
+		byPacket[group.Key] = group.Items[0]
 	}
 	settled, err := s.pay(ctx, byPacket)
-	if errors.Is(err, ledger.ErrConflict) || errors.Is(err, packet.ErrDamaged) {
-		return s.isolate(ctx, byPacket, err)
+	if isConflict(err) && len(groups) == 1 {
+		no := groups[0].Key
+		if err := s.freeze(ctx, no, byPacket[no], err); err != nil {
+			return nil, fmt.Errorf("freeze packet number %d: %w", no, err)
+		}
+		return []packet.No{no}, nil
 	}
 	if err != nil {
 		return nil, fmt.Errorf("settle wins: %w", err)
@@ -47,40 +47,29 @@ func (s *Settler) settle(ctx context.Context, rows []journal.Row) (done []packet
 func (s *Settler) pay(ctx context.Context, byPacket map[packet.No][]journal.Row) (_ []packet.Status, err error) {
 	wins := make(map[packet.No][]packet.Win, len(byPacket))
 	for no, rows := range byPacket {
-		count := 0
-		for _, row := range rows {
-			count += min(max(row.Count, 0), len(row.Packed))
-		}
-		wins[no] = make([]packet.Win, 0, count)
-		for _, row := range rows {
-			if wins[no], err = packet.UnpackWins(wins[no], row.Packed); err != nil {
-				return nil, err
-			}
+		if wins[no], err = unpack(rows); err != nil {
+			return nil, err
 		}
 	}
 	return s.ledger.Settle(ctx, wins)
 }
 
-// isolate halves a batch until the packet at fault stands alone, and freezes only that one.
-func (s *Settler) isolate(ctx context.Context, byPacket map[packet.No][]journal.Row, cause error) (done []packet.No, err error) {
-	nos := slices.Collect(maps.Keys(byPacket))
-	if len(nos) == 1 {
-		if err := s.freeze(ctx, nos[0], byPacket[nos[0]], cause); err != nil {
-			return nil, fmt.Errorf("freeze packet number %d: %w", nos[0], err)
-		}
-		return nos, nil
+func unpack(rows []journal.Row) (wins []packet.Win, err error) {
+	count := 0
+	for _, row := range rows {
+		count += min(max(row.Count, 0), len(row.Packed))
 	}
-	for half := range slices.Chunk(nos, (len(nos)+1)/2) {
-		var rows []journal.Row
-		for _, no := range half {
-			rows = append(rows, byPacket[no]...)
-		}
-		settled, err := s.settle(ctx, rows)
-		if done = append(done, settled...); err != nil {
-			return done, err
+	wins = make([]packet.Win, 0, count)
+	for _, row := range rows {
+		if wins, err = packet.UnpackWins(wins, row.Packed); err != nil {
+			return nil, err
 		}
 	}
-	return done, nil
+	return wins, nil
+}
+
+func isConflict(err error) bool {
+	return errors.Is(err, ledger.ErrConflict) || errors.Is(err, packet.ErrDamaged)
 }
 
 // freeze holds a packet's money for the operator. The ledger comes first: were the rows gone

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"hongbao/internal/batch"
 	"hongbao/internal/journal"
 	"hongbao/internal/ledger"
 	"hongbao/internal/packet"
@@ -44,6 +45,10 @@ type Settler struct {
 	next     atomic.Pointer[pass]
 	overfull atomic.Pointer[map[packet.No]bool]
 
+	settling  *batch.Isolator[packet.No, []journal.Row] // lives as long as Run
+	closing   *batch.Isolator[packet.No, struct{}]      // lives as long as Sweep
+	heldUsers batch.Suspects[string]                    // whose wallets could not be locked; packets that pay them go alone
+
 	plan     planner
 	bulk     sync.WaitGroup
 	bulkBusy atomic.Int64 // the packet whose large backlog is being settled, or 0
@@ -66,6 +71,8 @@ func New(j *journal.Journal, l *ledger.Ledger, config Config) *Settler {
 
 // Run settles until the context ends.
 func (s *Settler) Run(ctx context.Context) {
+	s.settling = s.isolateSettling(ctx)
+	defer s.settling.Close()
 	defer s.bulk.Wait()
 	timer := time.NewTimer(0)
 	defer timer.Stop()
