@@ -3,7 +3,6 @@ package auth
 
 import (
 	"crypto/subtle"
-	"errors"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -23,7 +22,6 @@ const (
 var (
 	errMissing = problem.New(problem.Unauthorized, "Authorization: send `Bearer` and the API key or a user token")
 	errUnknown = problem.New(problem.Unauthorized, "Authorization: is neither the API key nor a user token signed with HS256 and this server's secret")
-	errClaims  = problem.New(problem.Unauthorized, "Authorization: the token needs an `exp`, a `sub` that is a user id, and no `nbf` ahead")
 	errExpired = problem.New(problem.TokenExpired, "Authorization: the token has expired")
 )
 
@@ -64,7 +62,7 @@ type token struct {
 func New(apiKeys, tokenSecrets []string, now func() time.Time) *Authenticator {
 	a := &Authenticator{
 		now:    now,
-		parser: jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired(), jwt.WithTimeFunc(now)),
+		parser: jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithoutClaimsValidation()), // see readClaims
 		verified: otter.Must(&otter.Options[string, token]{
 			MaximumWeight:    budget.TokenCache.AtMost(tokenCacheBytes),
 			Weigher:          func(text string, t token) uint32 { return uint32(128 + len(text) + len(t.user)) },
@@ -114,17 +112,12 @@ func (a *Authenticator) User(credential []byte) (string, error) {
 }
 
 func (a *Authenticator) verify(text string) (token, error) {
-	var claims jwt.RegisteredClaims
-	_, err := a.parser.ParseWithClaims(text, &claims, func(*jwt.Token) (any, error) { return a.secrets, nil })
-	switch {
-	case errors.Is(err, jwt.ErrTokenExpired):
-		return token{}, errExpired
-	case errors.Is(err, jwt.ErrTokenInvalidClaims) || err == nil && packet.CheckUserID("sub", claims.Subject) != nil:
-		return token{}, errClaims
-	case err != nil:
+	claims := jwt.MapClaims{}
+	_, err := a.parser.ParseWithClaims(text, claims, func(*jwt.Token) (any, error) { return a.secrets, nil })
+	if err != nil {
 		return token{}, errUnknown
 	}
-	return token{claims.Subject, claims.ExpiresAt.Unix()}, nil
+	return readClaims(claims, a.now())
 }
 
 // Issue signs a token that lasts at least the given time.
