@@ -143,7 +143,7 @@ func (o Order) Packet(no No) (*Packet, error) {
 		p.Funding = External
 	}
 	if o.Passphrase != nil {
-		p.Passphrase = p.digestPassphrase(*o.Passphrase)
+		p.Passphrase = p.digestPassphrase(plainPassphrase(*o.Passphrase))
 	}
 	if o.Rain != nil {
 		p.Rain = *o.Rain

@@ -4,6 +4,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -16,8 +17,28 @@ const (
 	MaxGuessBytes = 1024
 )
 
-// plainPassphrase removes the differences that keyboards make: surrounding spaces, and full or half width.
-func plainPassphrase(text string) string { return strings.TrimSpace(norm.NFKC.String(text)) }
+// plainPassphrase removes the differences that keyboards make and readers do not see: invisible characters,
+// full or half width, curly or straight quotes, and extra spaces.
+func plainPassphrase(text string) string {
+	text = strings.Map(dropInvisible, text)
+	text = norm.NFKC.String(text)
+	text = straightQuotes.Replace(text)
+	return strings.Join(strings.Fields(text), " ")
+}
+
+var straightQuotes = strings.NewReplacer("‘", "'", "’", "'", "“", `"`, "”", `"`)
+
+func dropInvisible(r rune) rune {
+	const firstTag, lastTag = 0xE0020, 0xE007F // these tell one region's flag from another's
+	isTag := firstTag <= r && r <= lastTag
+	if !isTag && unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+		return -1
+	}
+	return r
+}
+
+// formerPassphrase is the form whose digest the packets of earlier versions hold.
+func formerPassphrase(text string) string { return strings.TrimSpace(norm.NFKC.String(text)) }
 
 func checkPassphrase(text string) error {
 	if len(text) <= MaxGuessBytes && plainPassphrase(text) == "" {
@@ -29,9 +50,9 @@ func checkPassphrase(text string) error {
 	return CheckLabel("passphrase", text, maxPassphraseCharacters)
 }
 
-func (p *Packet) digestPassphrase(text string) []byte {
+func (p *Packet) digestPassphrase(plain string) []byte {
 	mac := hmac.New(sha256.New, p.Secret)
-	mac.Write([]byte(plainPassphrase(text)))
+	mac.Write([]byte(plain))
 	return mac.Sum(nil)
 }
 
@@ -39,5 +60,7 @@ func (p *Packet) digestPassphrase(text string) []byte {
 func (p *Packet) HasPassphrase() bool { return len(p.Passphrase) > 0 }
 
 func (p *Packet) opensWith(text string) bool {
-	return !p.HasPassphrase() || hmac.Equal(p.Passphrase, p.digestPassphrase(text))
+	return !p.HasPassphrase() ||
+		hmac.Equal(p.Passphrase, p.digestPassphrase(plainPassphrase(text))) ||
+		hmac.Equal(p.Passphrase, p.digestPassphrase(formerPassphrase(text)))
 }
