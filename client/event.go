@@ -34,6 +34,10 @@ type EventData struct {
 	ClaimID  string          `json:"claim_id"`
 	UserID   string          `json:"user_id"` // who is paid: the winner of a claim, or the sender of a refund
 	Amount   int64           `json:"amount"`  // the claim, the refund, or a new packet's total
+
+	Drop     *int   `json:"drop,omitempty"`     // of a claim in a rain
+	Count    int    `json:"count,omitempty"`    // a new packet's shares
+	Recovery string `json:"recovery,omitempty"` // opaque; keep it with the event, for `hongbao recover`
 }
 
 // Feed is a page of events.

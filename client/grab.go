@@ -42,6 +42,7 @@ type Result struct {
 	UserID         string `json:"user_id"`
 	ClaimID        string `json:"claim_id"`
 	Amount         int64  `json:"amount"`
+	Drop           *int   `json:"drop,omitempty"`  // only with a claim in a rain
 	RemainingCount int    `json:"remaining_count"` // only with Won
 }
 

@@ -91,7 +91,7 @@ type Packet struct {
 	ExpiresAt      time.Time `json:"expires_at"`
 	Settling       bool      `json:"settling"` // recent wins may be missing
 
-	// Set once the packet is finished. An equal split has no Luckiest.
+	// Set once the packet is finished. An equal split, or a single share, has no Luckiest.
 	FinishedAt time.Time `json:"finished_at"`
 	DurationMS int64     `json:"duration_ms"`
 	Luckiest   *Luckiest `json:"luckiest"`

@@ -25,8 +25,10 @@ type Statement struct {
 	Claimed     *big.Int `json:"claimed"`
 	Refunded    *big.Int `json:"refunded"`
 	Outstanding *big.Int `json:"outstanding"`
-	Final       bool     `json:"final"`    // all its packets have ended, and its day is over
+	Final       bool     `json:"final"`    // all its packets have ended, and its day is over; never without a Date
 	Settling    bool     `json:"settling"` // recent wins may be missing
+
+	OtherCurrencies []string `json:"other_currencies"` // in which the same Date or Campaign has packets too
 }
 
 // Download is a statement's lines as they arrive. If it is cut short, Read fails with an error other than io.EOF.

@@ -27,6 +27,8 @@ type Receipt struct {
 	Reference string    `json:"reference"`
 	Balance   *big.Int  `json:"balance"`
 	CreatedAt time.Time `json:"created_at"`
+
+	IdempotencyKey string `json:"idempotency_key"` // the Transfer's, or the random one that it was given
 }
 
 // Wallet is a user's money in one currency.

@@ -4,8 +4,6 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/gofiber/fiber/v3"
-
 	"hongbao/internal/packet"
 	"hongbao/internal/problem"
 )
@@ -47,7 +45,6 @@ func (s *Server) consoleRoutes() []route {
 var errCrossSite = problem.New(problem.Forbidden, "%s: this header is required, and the request must come from the console itself", consoleHeader)
 
 func (s *Server) admitOperator(c *call, level access) (err error) {
-	c.Set(fiber.HeaderCacheControl, "no-store")
 	if err := s.admitAddress(*c); err != nil {
 		return err
 	}

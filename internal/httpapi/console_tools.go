@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/gofiber/fiber/v3"
 	"github.com/skip2/go-qrcode"
 
@@ -26,13 +27,15 @@ type consoleStats struct {
 	Held           bool            `json:"held"`
 }
 
+var textParam = queryParam("text", huma.TypeString, "What the QR code holds.")
+
 func (s *Server) consoleTools() []route {
 	return []route{
 		endpoint(route{method: http.MethodGet, path: "/stats", id: "getStats"}, s.getStats),
 		endpoint(route{method: http.MethodPost, path: "/preview", id: "previewSplit"}, s.previewSplit),
 		endpoint(route{method: http.MethodGet, path: "/spending/{id}", id: "getSpending"}, s.getSpending),
 		endpoint(route{method: http.MethodPost, path: "/audit", id: "audit"}, s.audit),
-		{method: http.MethodGet, path: "/qr", id: "getQR", serve: qr},
+		{method: http.MethodGet, path: "/qr", id: "getQR", params: []*huma.Param{textParam}, serve: qr},
 		endpoint(route{method: http.MethodPost, path: "/lists/read", id: "readList"}, readList),
 	}
 }

@@ -39,7 +39,7 @@ func (s *Server) lookUp(ctx context.Context, c call, in *LookupRequest) (page Pa
 	}
 	packets := make([]*packet.Packet, 0, len(in.IDs))
 	for _, id := range in.IDs {
-		if p := found[id]; p != nil && (c.Server || p.Admits(c.User, true)) {
+		if p := found[id]; p != nil && c.maySee(p) {
 			packets = append(packets, p)
 		}
 	}

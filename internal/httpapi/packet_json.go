@@ -34,7 +34,7 @@ type Offer struct {
 type SendRequest struct {
 	Offer
 	ExpiresIn  *int    `json:"expires_in,omitzero" minimum:"1" maximum:"2592000" doc:"Seconds after opening; 86400 by default."`
-	Passphrase *string `json:"passphrase,omitzero" maxLength:"100" doc:"Needed to grab, and never shown again. Surrounding spaces and full or half width do not matter."`
+	Passphrase *string `json:"passphrase,omitzero" maxLength:"100" doc:"Needed to grab, and never shown again. Extra spaces, invisible characters and full or half width do not matter."`
 }
 
 func (in *Offer) order() (packet.Order, error) {
@@ -86,7 +86,7 @@ type Packet struct {
 
 	FinishedAt time.Time `json:"finished_at,omitzero" doc:"When the last share went."`
 	DurationMs *int64    `json:"duration_ms,omitzero" doc:"From opening to finished_at."`
-	Luckiest   *Luckiest `json:"luckiest,omitzero" doc:"Once finished, unless the split is equal. The earliest among equals."`
+	Luckiest   *Luckiest `json:"luckiest,omitzero" doc:"Once finished, unless the split is equal or there is one share. The earliest among equals."`
 
 	Duration       int       `json:"duration,omitzero" doc:"Of a rain, in seconds."`
 	Drops          int       `json:"drops,omitzero" doc:"Of a rain."`
@@ -126,8 +126,9 @@ func (s *Server) viewPacket(p packet.Status, settling bool, caller auth.Caller, 
 	if p.State == packet.Finished {
 		view.FinishedAt = shown(time.UnixMicro(p.LastClaimAtUs))
 		view.DurationMs = new(max(0, min(view.FinishedAt.Sub(view.OpensAt), view.FinishedAt.Sub(view.CreatedAt)).Milliseconds()))
+		hasLuckiest := p.Split != split.Equal && p.Count > 1
 		// Of a rain, a user sees only their own claims.
-		if p.Split != split.Equal && (caller.Server || p.Kind() == packet.PlainKind || p.Luckiest.User == caller.User) {
+		if hasLuckiest && (caller.Server || p.Kind() == packet.PlainKind || p.Luckiest.User == caller.User) {
 			view.Luckiest = &Luckiest{UserID: p.Luckiest.User, Amount: p.Luckiest.Amount}
 		}
 	}

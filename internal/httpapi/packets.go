@@ -59,13 +59,18 @@ func (s *Server) pathPacket(ctx context.Context, c call) (*packet.Packet, error)
 	switch {
 	case err != nil:
 		return nil, err
-	case !c.Server && !p.Admits(c.User, true):
+	case !c.maySee(p):
 		return nil, errNotInAudience
 	case c.route.kind != "" && c.route.kind != p.Kind():
 		return nil, errNoRain
 	default:
 		return p, nil
 	}
+}
+
+// maySee reports whether the caller may read a packet. A token may if its user can grab it, or sent it.
+func (c call) maySee(p *packet.Packet) bool {
+	return c.Server || p.Admits(c.User, true) || c.User == p.SenderID && !p.ServerOnly
 }
 
 // viewer is the user whose view a read should add, or empty.

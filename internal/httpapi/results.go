@@ -17,6 +17,7 @@ type Result struct {
 	UserID         string         `json:"user_id" example:"bob"`
 	ClaimID        string         `json:"claim_id,omitzero" doc:"With won and already_won."`
 	Amount         int64          `json:"amount,omitzero" doc:"With won and already_won." example:"2048"`
+	Drop           *int           `json:"drop,omitzero" doc:"With won and already_won, in a rain."`
 	RemainingCount *int           `json:"remaining_count,omitzero" doc:"With won." example:"5"`
 }
 
@@ -33,6 +34,9 @@ func appendResult(text []byte, g *grab.Grab) []byte {
 	if g.Outcome.Holds() {
 		text = g.PacketID.AppendClaimID(append(text, `,"claim_id":"`...), g.Slot)
 		text = strconv.AppendInt(append(text, `","amount":`...), g.Amount, 10)
+		if g.IsCatch {
+			text = strconv.AppendInt(append(text, `,"drop":`...), int64(g.Ticket), 10)
+		}
 	}
 	if g.Outcome == packet.Won {
 		text = strconv.AppendInt(append(text, `,"remaining_count":`...), int64(g.Remaining), 10)

@@ -38,7 +38,7 @@ type route struct {
 	access       access
 	kind         packet.Kind // if set, the {id} in the path must be of this kind
 	status       int
-	params       []*huma.Param // besides those in the path
+	params       []*huma.Param // besides those in the path; the query may have no others
 
 	alsoAnswers  string // a second media type
 	mediaType    string // of the answer, if it is not JSON
@@ -109,6 +109,7 @@ func (s *Server) handler(r route) fiber.Handler {
 			}
 		}()
 		c := call{Ctx: ctx, route: &r, room: s.userRoom, workshop: &s.workshop}
+		c.Set(fiber.HeaderCacheControl, "no-store") // or a proxy may give one caller's answer to the next
 		if err := s.admit(&c, r.access); err != nil {
 			return err
 		}
@@ -119,6 +120,9 @@ func (s *Server) handler(r route) fiber.Handler {
 			if err := c.receive(); err != nil {
 				return err
 			}
+		}
+		if err := c.checkQuery(); err != nil {
+			return err
 		}
 		return r.serve(c)
 	}

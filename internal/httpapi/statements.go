@@ -30,8 +30,10 @@ type Statement struct {
 	Claimed     money.Total `json:"claimed"`
 	Refunded    money.Total `json:"refunded"`
 	Outstanding money.Total `json:"outstanding"`
-	Final       bool        `json:"final" doc:"True once all its packets have ended, and its day is over."`
+	Final       bool        `json:"final" doc:"True once all its packets have ended, and its day is over. Never without a date."`
 	Settling    bool        `json:"settling" doc:"True if settlement is behind, so that recent wins may be missing."`
+
+	OtherCurrencies []string `json:"other_currencies" nullable:"false" doc:"Those in which the same day or campaign has packets too."`
 }
 
 const csvType = "text/csv"
@@ -73,10 +75,15 @@ func (s *Server) getStatement(ctx context.Context, c call, _ *none) (Statement, 
 	if err != nil {
 		return Statement{}, err
 	}
+	others, err := s.Service.OtherCurrencies(ctx, filter)
+	if err != nil {
+		return Statement{}, err
+	}
 	t, final, settling, err := s.Service.Statement(ctx, filter)
 	return Statement{
 		Date: date, Campaign: filter.Campaign, Currency: filter.Currency, TimeZone: s.Service.Zone.String(), PacketCount: t.Packets,
 		Funded: t.Funded, Claimed: t.Claimed, Refunded: t.Refunded, Outstanding: t.Outstanding, Final: final, Settling: settling,
+		OtherCurrencies: others,
 	}, err
 }
 
@@ -87,6 +94,10 @@ func (s *Server) streamStatement(c call) error {
 	}
 	ctx, cancel := requestContext()
 	defer cancel()
+	others, err := s.Service.OtherCurrencies(ctx, filter)
+	if err != nil {
+		return err
+	}
 	lines, settling, err := s.Service.StreamStatement(ctx, filter)
 	if err != nil {
 		return err
@@ -95,6 +106,9 @@ func (s *Server) streamStatement(c call) error {
 	c.Set(fiber.HeaderContentType, csvType+"; charset=utf-8")
 	c.Set(fiber.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": strings.Map(fileNameRune, name) + ".csv"}))
 	c.Set("Hongbao-Settling", strconv.FormatBool(settling))
+	if len(others) > 0 {
+		c.Set("Hongbao-Other-Currencies", strings.Join(others, ","))
+	}
 	// An error in mid-stream breaks the connection, so a cut statement cannot pass for a whole one.
 	c.Response().SetBodyStream(patientStream{lines, c.RequestCtx().Conn()}, -1)
 	return nil

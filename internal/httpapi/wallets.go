@@ -30,6 +30,8 @@ type Transfer struct {
 	Reference string           `json:"reference"`
 	Balance   money.Total      `json:"balance" doc:"Just after this transfer."`
 	CreatedAt time.Time        `json:"created_at"`
+
+	IdempotencyKey string `json:"idempotency_key" doc:"The request's, so that a log of answers can restore it." example:"order-1001"`
 }
 
 // Wallet is one user's money in one currency.
@@ -89,6 +91,7 @@ func (s *Server) transfer(kind ledger.EntryType) func(context.Context, call, *Tr
 		return Transfer{
 			EntryID: strconv.FormatInt(int64(entry.No), 36), UserID: entry.UserID, Currency: entry.Currency, Type: kind,
 			Amount: entry.Amount, Reference: entry.Reference, Balance: balance, CreatedAt: shown(entry.No.Time()),
+			IdempotencyKey: c.idempotencyKey(),
 		}, err
 	}
 }

@@ -46,11 +46,12 @@ type Summary struct {
 
 // Summary adds up the packets that a user sent, and the claims that they won, between two times.
 func (l *Ledger) Summary(ctx context.Context, wallet Wallet, from, to time.Time) (s Summary, err error) {
+	const isLuckiest = "g.state = 'finished' AND g.luckiest_slot = c.slot AND p.split <> 'equal' AND p.share_count > 1"
 	s.Sent, err = l.Totals(ctx, Filter{SenderID: wallet.UserID, Currency: wallet.Currency, From: from, To: to})
 	var received tally
 	won, args := wonBetween(from, to)
 	err = cmp.Or(err, l.db.Read(ctx).Scan(
-		"SELECT "+tallyOf("c.amount")+", COUNT(CASE WHEN g.state = 'finished' AND g.luckiest_slot = c.slot AND p.split <> 'equal' THEN 1 END)"+
+		"SELECT "+tallyOf("c.amount")+", COUNT(CASE WHEN "+isLuckiest+" THEN 1 END)"+
 			claimsWithPackets(l.db.Dialect)+l.db.ThenJoin+"hb_progress g ON g.packet_no = c.packet_no"+
 			" WHERE "+won+" AND c.user_id = ? AND p.currency = ?",
 		append(args, wallet.UserID, wallet.Currency), append(received.fields(), &s.LuckiestCount)...))

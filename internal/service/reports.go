@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -57,12 +59,44 @@ func (s *Service) StatementOf(date, campaign, currency string) (f ledger.Filter,
 	return f, cmp.Or(err, packet.CheckCampaign(campaign))
 }
 
-// Statement adds up a statement. It is final once none of its packets can change, and none can join its day.
+var errNoCampaign = problem.New(problem.NotFound, "campaign: no packet or rain has this label; it must match exactly")
+
+// OtherCurrencies lists the currencies whose packets a statement leaves out.
+// It refuses a campaign that has no packets at all, whose zeros would pass for a true statement.
+func (s *Service) OtherCurrencies(ctx context.Context, f ledger.Filter) ([]string, error) {
+	return givingWay(ctx, s, nil, func() (others []string, err error) {
+		if f.Campaign != "" {
+			found, err := s.Ledger.List(ctx, ledger.Filter{Campaign: f.Campaign}, packet.MaxNo, 1)
+			if err != nil || len(found) == 0 {
+				return nil, cmp.Or[error](err, errNoCampaign)
+			}
+		}
+		for _, currency := range slices.Sorted(maps.Keys(s.Currencies)) {
+			if currency == f.Currency {
+				continue
+			}
+			inOther := f
+			inOther.Currency = currency
+			found, err := s.Ledger.List(ctx, inOther, packet.MaxNo, 1)
+			if err != nil {
+				return nil, err
+			}
+			if len(found) > 0 {
+				others = append(others, currency)
+			}
+		}
+		return others, nil
+	})
+}
+
+// Statement adds up a statement. It is final once none of its packets can change, and none can join it.
+// A packet can join a campaign at any time, and during a hold any day may still lack some.
 func (s *Service) Statement(ctx context.Context, f ledger.Filter) (totals ledger.Totals, final, settling bool, err error) {
 	const longestSend = 30 * time.Second // numbered before midnight, it may queue for its request's whole time, and then commit
-	dayIsOver := s.Now().After(f.To.Add(longestSend))
+	dayIsOver := !f.To.IsZero() && s.Now().After(f.To.Add(longestSend))
+	isComplete := dayIsOver && !*s.Settings.Rules().Held
 	totals, settling, err = history(ctx, s, nil, func() (ledger.Totals, error) { return s.Ledger.Totals(ctx, f) })
-	return totals, totals.Unended == 0 && dayIsOver, settling && totals.Unended > 0, err
+	return totals, totals.Unended == 0 && isComplete, settling && totals.Unended > 0, err
 }
 
 // StreamStatement returns a statement's lines as CSV. The caller must close the stream.

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -172,5 +173,71 @@ func TestSecretsAndURLsCanComeFromFiles(t *testing.T) {
 		if storage.Redis != nil && storage.TellRedis(t, "DBSIZE") == int64(0) {
 			t.Error("the server did not use Redis")
 		}
+	})
+}
+
+func TestTokenIsRefusedWithTheClaimThatIsWrong(t *testing.T) {
+	onOneStack(t, func(_ *testing.T, s *server) {
+		inAnHour := time.Now().Add(time.Hour)
+		for _, test := range []struct {
+			claim string
+			value any
+			cause string // empty: accepted
+		}{
+			{"exp", inAnHour.UnixMilli(), "not milliseconds"},
+			{"exp", 1e30, "exp: is too large"},
+			{"exp", "NaN", "exp: must be a number"},
+			{"exp", nil, "exp: is required"},
+			{"exp", 253402300799, ""}, // the end of the year 9999
+			{"exp", fmt.Sprint(inAnHour.Unix()), ""},
+			{"aud", "shop", "aud: must name"},
+			{"aud", []string{}, "aud: must name"},
+			{"aud", 7, "aud: must name"},
+			{"aud", "hongbao", ""},
+			{"aud", []string{"shop", "hongbao"}, ""},
+			{"nbf", time.Now().Unix() + 50, ""},
+			{"nbf", inAnHour.Unix(), "seconds ahead"},
+			{"nbf", time.Now().UnixMilli(), "not milliseconds"},
+			{"sub", 10001, "sub: must be a string"},
+			{"sub", "", "sub: is required"},
+			{"jti", 7, ""},
+		} {
+			s.run(fmt.Sprint(test.claim, "=", test.value), func(_ *testing.T, s *server) {
+				claims := jwt.MapClaims{"sub": "bo", "exp": inAnHour.Unix()}
+				claims[test.claim] = test.value
+				token := s.sign(jwt.SigningMethodHS256, []byte(harness.TokenSecret), claims)
+				answer := s.raw("GET /v1/wallets/bo", "", "Authorization", "Bearer "+token)
+				if test.cause == "" {
+					s.wantStatus(answer, http.StatusOK)
+				} else {
+					s.wantProblem(answer, http.StatusUnauthorized, client.CodeUnauthorized, test.cause)
+				}
+			})
+		}
+	})
+}
+
+func TestSendersTokenReadsAPacketThatItCannotGrab(t *testing.T) {
+	onOneStack(t, func(t *testing.T, s *server) {
+		order := client.SendRequest{SenderID: "ann", Amount: 100, Count: 2, Recipients: []string{"bo"}}
+		id := s.send(order).ID
+		order.ServerOnly = true
+		serverOnly := s.send(order).ID
+		s.wantGrab(id, "bo", client.Won)
+		token := s.token("ann")
+		phone := s.as(token)
+
+		if got, claims := phone.packet(id), phone.claims(id, 10); got.Recipients != nil || len(claims) != 1 {
+			t.Errorf("got %+v with %+v", got, claims)
+		}
+		var found client.List[client.Packet]
+		body := fmt.Sprintf(`{"ids":[%q,%q]}`, id, serverOnly)
+		s.decode(s.raw("POST /v1/packets/lookup", body, "Authorization", "Bearer "+token), &found)
+		if len(found.Items) != 1 || found.Items[0].ID != id {
+			t.Errorf("the lookup found %+v", found.Items)
+		}
+		phone.wantGrab(id, "", client.NotAllowed)
+		_, err := phone.api.Packet(t.Context(), serverOnly, "")
+		wantRefusal(t, err, http.StatusForbidden, client.CodeForbidden)
 	})
 }

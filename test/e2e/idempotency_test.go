@@ -119,3 +119,16 @@ func TestKeyStoredWithUnsortedRecipientsMatchesItsRepeat(t *testing.T) {
 		}
 	})
 }
+
+func TestTransfersAnswerCarriesItsKey(t *testing.T) {
+	onOneStack(t, func(t *testing.T, s *server) {
+		transfer := client.Transfer{UserID: "ann", Amount: 5, IdempotencyKey: `订单 "1"`}
+		deposit, err := s.api.Deposit(t.Context(), transfer)
+		s.must(err)
+		withdrawal, err := s.api.Withdraw(t.Context(), transfer)
+		s.must(err)
+		if deposit.IdempotencyKey != transfer.IdempotencyKey || withdrawal.IdempotencyKey != transfer.IdempotencyKey {
+			t.Errorf("got %+v and %+v", deposit, withdrawal)
+		}
+	})
+}

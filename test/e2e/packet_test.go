@@ -182,3 +182,18 @@ func TestCancelAmidGrabsKeepsEveryAnsweredWin(t *testing.T) {
 		s.wantBalance("ann", cancelled.RefundedAmount)
 	})
 }
+
+func TestOneSharePacketHasNoLuckiest(t *testing.T) {
+	onEachStack(t, func(t *testing.T, s *server) {
+		id := s.send(client.SendRequest{SenderID: "ann", Amount: 100, Count: 1}).ID
+		s.wantGrab(id, "bo", client.Won)
+		if got := s.packet(id); got.State != client.StateFinished || got.Luckiest != nil {
+			t.Errorf("got %+v", got)
+		}
+		var year client.Summary
+		s.decode(s.raw("GET /v1/users/bo/summary", ""), &year)
+		if year.ReceivedCount != 1 || year.LuckiestCount != 0 {
+			t.Errorf("got %+v", year)
+		}
+	})
+}

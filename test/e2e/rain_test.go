@@ -133,3 +133,21 @@ func TestBadRainOrCatchIsRefusedByName(t *testing.T) {
 		s.wantProblem(s.raw("POST /v1/rains/"+id+"/pause", ""), http.StatusNotFound, client.CodeNotFound, "rain")
 	})
 }
+
+func TestResultCarriesItsDropOnlyWithAClaimInARain(t *testing.T) {
+	onOneStack(t, func(t *testing.T, s *server) {
+		rain := s.rain(client.RainRequest{Count: 10})
+		drop := latestDrop(rain)
+		for _, outcome := range []string{client.Won, client.AlreadyWon} {
+			got := s.batch(catches(rain, []string{"bo"}, drop)...)[0]
+			if got.Outcome != outcome || got.Drop == nil || *got.Drop != drop {
+				t.Errorf("got %+v, want %s with drop %d", got, outcome, drop)
+			}
+		}
+		missed := s.batch(catches(rain, []string{"cy"}, 0)...)[0]
+		plain := s.wantGrab(s.send(client.SendRequest{SenderID: "ann", Amount: 9, Count: 2}).ID, "bo", client.Won)
+		if missed.Drop != nil || plain.Drop != nil {
+			t.Errorf("got %+v and %+v", missed, plain)
+		}
+	})
+}

@@ -54,9 +54,10 @@ func TestStatementsOfAServerInUTCEqualTheAudit(t *testing.T) {
 			}
 		}
 		for request, want := range map[client.StatementRequest]string{
-			{Campaign: "春节"}:              "funded 900, claimed 300, refunded 600, outstanding 0 true",
-			{Campaign: "春节", Date: today}: "funded 900, claimed 300, refunded 600, outstanding 0 false",
-			{Date: "2020-02-29"}:          "funded 0, claimed 0, refunded 0, outstanding 0 true",
+			{Campaign: "春节"}:                     "funded 900, claimed 300, refunded 600, outstanding 0 false",
+			{Campaign: "春节", Date: "2020-02-29"}: "funded 0, claimed 0, refunded 0, outstanding 0 true",
+			{Campaign: "春节", Date: today}:        "funded 900, claimed 300, refunded 600, outstanding 0 false",
+			{Date: "2020-02-29"}:                 "funded 0, claimed 0, refunded 0, outstanding 0 true",
 		} {
 			if got := fmt.Sprintln(s.statement(request)); got != want+"\n" {
 				t.Errorf("%+v: got %s, want %s", request, got, want)
@@ -107,6 +108,47 @@ func TestBadStatementOrSummaryQueryNamesItsField(t *testing.T) {
 			"users/bo/summary?year=27": "year", "users/bo/summary?year=next": "year", "users/bo/claims?currency=USD": "currency",
 		} {
 			s.wantProblem(s.raw("GET /v1/"+path, ""), http.StatusUnprocessableEntity, client.CodeInvalidRequest, field)
+		}
+	})
+}
+
+func TestStatementOfAMistypedCampaignIsNotFound(t *testing.T) {
+	onOneStack(t, func(_ *testing.T, s *server) {
+		s.send(client.SendRequest{SenderID: "ann", Amount: 100, Count: 2, Campaign: "spring"})
+		for _, query := range []string{"campaign=Spring", "campaign=sprng&date=2020-02-29", "campaign=sprng&format=csv"} {
+			s.wantProblem(s.raw("GET /v1/statements?"+query, ""), http.StatusNotFound, client.CodeNotFound, "campaign")
+		}
+	})
+}
+
+func TestStatementNamesTheCurrenciesThatItLeavesOut(t *testing.T) {
+	onEachStack(t, func(t *testing.T, s *server) {
+		for campaign, currencies := range map[string][]string{"both": {"CNY", "PTS"}, "cash": {"CNY"}, "points": {"PTS"}} {
+			for _, currency := range currencies {
+				s.sendExternal(client.SendRequest{SenderID: "ann", Amount: 9, Count: 1, Campaign: campaign, Currency: currency})
+			}
+		}
+		for query, want := range map[string]string{
+			"campaign=both": "PTS", "campaign=both&currency=PTS": "CNY", "campaign=points": "PTS",
+			"campaign=cash": "", "campaign=both&date=2020-02-29": "",
+		} {
+			var totals client.Statement
+			s.decode(s.raw("GET /v1/statements?"+query, ""), &totals)
+			header := s.raw("GET /v1/statements?format=csv&"+query, "").header.Get("Hongbao-Other-Currencies")
+			if strings.Join(totals.OtherCurrencies, ",") != want || header != want {
+				t.Errorf("%s: got %q and the header %q, want %q", query, totals.OtherCurrencies, header, want)
+			}
+		}
+	})
+}
+
+func TestNoStatementIsFinalDuringAHold(t *testing.T) {
+	onOneStack(t, func(t *testing.T, s *server) {
+		for _, held := range []bool{true, false} {
+			s.set(client.Settings{Held: &held})
+			if _, final := s.statement(client.StatementRequest{Date: "2020-02-29"}); final == held {
+				t.Errorf("held is %t, and final is %t", held, final)
+			}
 		}
 	})
 }
