@@ -95,7 +95,7 @@ func TestDaysAndYearsBeginInTheConfiguredZone(t *testing.T) {
 			want [6]int64 // sent, their amount, refunded, received, their amount, luckiest
 		}{
 			{rig.Sender, 2099, [6]int64{3, 604, 102}}, {rig.Sender, 2100, [6]int64{1, 406}},
-			{"ann", 2099, [6]int64{3: 2, 200, 1}}, {"ann", 2100, [6]int64{3: 2, 204, 0}},
+			{"ann", 2099, [6]int64{3: 2, 200, 0}}, {"ann", 2100, [6]int64{3: 2, 204, 0}},
 			{"bob", 2099, [6]int64{3: 2, 201, 1}}, {"bob", 2100, [6]int64{}},
 		} {
 			sum, _, err := node.Summary(t.Context(), rig.Wallet(year.user), year.year)

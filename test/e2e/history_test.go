@@ -103,8 +103,8 @@ func TestUserClaimsComeNewestFirstAndAddUpToTheSummary(t *testing.T) {
 				}
 			}
 		}
-		s.wantSummary("bo", "", "sent 0 for 0, refunded 0, received 6 for 338, luckiest 1")
-		s.wantSummary("bo", "PTS", "sent 0 for 0, refunded 0, received 1 for 5, luckiest 1")
+		s.wantSummary("bo", "", "sent 0 for 0, refunded 0, received 6 for 338, luckiest 0")
+		s.wantSummary("bo", "PTS", "sent 0 for 0, refunded 0, received 1 for 5, luckiest 0")
 		s.wantSummary("ann", "", "sent 3 for 58, refunded 20, received 0 for 0, luckiest 0")
 	}, awayFromMidnight()...)
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hongbao/client"
+	"hongbao/test/harness"
 )
 
 var splits = []string{"double_mean", "line_cut", "equal", "under_mean", "wild", "wechat"}
@@ -184,16 +185,17 @@ func TestCancelAmidGrabsKeepsEveryAnsweredWin(t *testing.T) {
 }
 
 func TestOneSharePacketHasNoLuckiest(t *testing.T) {
-	onEachStack(t, func(t *testing.T, s *server) {
+	on(t, harness.Stacks, func(t *testing.T, s *server) {
 		id := s.send(client.SendRequest{SenderID: "ann", Amount: 100, Count: 1}).ID
 		s.wantGrab(id, "bo", client.Won)
 		if got := s.packet(id); got.State != client.StateFinished || got.Luckiest != nil {
 			t.Errorf("got %+v", got)
 		}
-		var year client.Summary
-		s.decode(s.raw("GET /v1/users/bo/summary", ""), &year)
-		if year.ReceivedCount != 1 || year.LuckiestCount != 0 {
-			t.Errorf("got %+v", year)
-		}
-	})
+		s.wantSummary("bo", "", "sent 0 for 0, refunded 0, received 1 for 100, luckiest 0")
+
+		twoShares := s.send(client.SendRequest{SenderID: "ann", Amount: 2, Count: 2}).ID
+		s.wantGrab(twoShares, "bo", client.Won)
+		s.wantGrab(twoShares, "cy", client.Won)
+		s.wantSummary("bo", "", "sent 0 for 0, refunded 0, received 2 for 101, luckiest 1")
+	}, awayFromMidnight()...)
 }
