@@ -12,9 +12,27 @@ import (
 // keepFresh bounds how long refusals, which touch no store, can ignore another node's pause or cancel.
 func (e *Engine) keepFresh(t *tracked, now time.Time) {
 	const freshMs = 500
-	if last := t.checkedAtMs.Load(); now.UnixMilli()-last > freshMs && t.checkedAtMs.CompareAndSwap(last, now.UnixMilli()) {
+	last := t.checkedAtMs.Load()
+	if age := now.UnixMilli() - last; -freshMs <= age && age <= freshMs { // the clock may have been set back
+		return
+	}
+	if t.checkedAtMs.CompareAndSwap(last, now.UnixMilli()) {
 		_ = e.refreshes.Add(t, struct{}{}, 1) // the next refusal asks again
 	}
+}
+
+// expectClaimAt moves the cached time of the last claim ahead of settlement. Should the clock then be set back,
+// the rules know that a user who seems to come too early may be a holder.
+func (t *tracked) expectClaimAt(at time.Time) {
+	atUs := at.UnixMilli() * 1000 // packets open and drops fall on whole milliseconds, so a crowd rarely writes
+	if atUs <= t.progress.Load().LastClaimAtUs {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	progress := *t.progress.Load()
+	progress.LastClaimAtUs = max(progress.LastClaimAtUs, atUs)
+	t.progress.Store(&progress)
 }
 
 func (e *Engine) refreshBatch(groups []batch.Group[*tracked, struct{}]) {
@@ -42,6 +60,7 @@ func (e *Engine) refresh(ctx context.Context, packets []*tracked) error {
 		progress, found := progresses[t.No]
 		switch {
 		case found:
+			progress.LastClaimAtUs = max(progress.LastClaimAtUs, t.status().LastClaimAtUs)
 			t.update(progress)
 			if !progress.State.Live() {
 				e.Retire(t.status()) // another node ended it

@@ -49,6 +49,7 @@ func (e *Engine) applyRules(ctx context.Context, grabs []Grab) (*jobSet, error) 
 			g.Outcome = outcome
 			e.keepFresh(t, now)
 		case step == packet.Take:
+			t.expectClaimAt(now)
 			jobs = jobs.with(route{t, needTake}, g, len(grabs)-i)
 		case !t.mayHold(g.Claimant):
 			g.Outcome = outcome

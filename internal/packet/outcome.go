@@ -77,7 +77,7 @@ func (s *Status) Decide(who Claimant, terms Terms, now time.Time) (Step, Outcome
 	case s.isOver(now):
 		return LookUp, lateOutcomes[s.Ending()]
 	case now.Before(s.OpensAt):
-		return Refuse, NotOpen
+		return s.tooEarly(s.OpensAt, now), NotOpen
 	case !s.opensWith(terms.Passphrase):
 		return Refuse, WrongPassphrase
 	default:
@@ -95,7 +95,7 @@ func (s *Status) decideCatch(who Claimant, now time.Time) (Step, Outcome) {
 	case s.isOver(now) && s.State != Finished && s.State != Frozen:
 		return late, lateOutcomes[s.Ending()]
 	case now.Before(fallsAt): // before luck matters, so that an early tap learns nothing
-		return Refuse, NotOpen
+		return s.tooEarly(fallsAt, now), NotOpen
 	case now.Sub(fallsAt) >= CatchWindow && s.State != Frozen:
 		return late, Missed
 	case s.State == Paused:
@@ -107,6 +107,16 @@ func (s *Status) decideCatch(who Claimant, now time.Time) (Step, Outcome) {
 	default:
 		return Take, ""
 	}
+}
+
+// tooEarly is the step for a grab before its time. The user can hold a claim only if that time has come once
+// already, and the clock was then set back. So a crowd that waits for an opening needs no store.
+func (s *Status) tooEarly(from, now time.Time) Step {
+	openedWhenSent := !s.OpensAt.After(s.No.Time())
+	if s.LastClaimAtUs >= from.UnixMicro() || openedWhenSent && now.Before(s.OpensAt) {
+		return LookUp
+	}
+	return Refuse
 }
 
 // CanGrab reports whether a user who holds so many claims could get another now, given luck and the passphrase.
