@@ -10,17 +10,24 @@ import (
 	"net"
 	"net/url"
 	"strings"
+	"time"
 	"unicode/utf16"
 	"unicode/utf8"
 )
 
+// maxIdle is how long a connection may have been unused. Artemis closes one that is silent for a minute.
+const maxIdle = 30 * time.Second
+
 // ActiveMQ sends persistent text messages over STOMP, a transaction for each batch, and waits for its receipt.
 type ActiveMQ struct {
-	address     *url.URL
-	destination string
+	address *url.URL
+	name    string
+	isTopic bool
 
 	connection net.Conn
 	frames     *bufio.ReadWriter
+	isArtemis  bool
+	usedAt     time.Time
 }
 
 // NewActiveMQ takes stomp:// or stomp+ssl://user:password@host:port/queue. The path may also be /queue/name or /topic/name.
@@ -30,15 +37,19 @@ func NewActiveMQ(address string) (*ActiveMQ, error) {
 		strings.ContainsAny(u.Path, ":\\\r\n\x00") {
 		return nil, errors.New("--activemq-url: must look like stomp://user:password@host:61613/queue-name, on the broker's STOMP port")
 	}
-	destination := u.Path
-	if !strings.HasPrefix(destination, "/queue/") && !strings.HasPrefix(destination, "/topic/") {
-		destination = "/queue/" + cmp.Or(strings.TrimPrefix(u.Path, "/"), defaultDestination)
+	name, isTopic := strings.CutPrefix(u.Path, "/topic/")
+	if !isTopic {
+		name = strings.TrimPrefix(strings.TrimPrefix(name, "/queue/"), "/")
 	}
-	return &ActiveMQ{address: u, destination: destination}, nil
+	return &ActiveMQ{address: u, name: cmp.Or(name, defaultDestination), isTopic: isTopic}, nil
 }
 
 // Send implements Sink.
 func (a *ActiveMQ) Send(ctx context.Context, messages []Message) (_ int, err error) {
+	if time.Since(a.usedAt) > maxIdle {
+		a.Close()
+	}
+	a.usedAt = time.Now()
 	fresh := a.connection == nil
 	if fresh {
 		if a.connection, err = a.dial(ctx); err != nil {
@@ -49,29 +60,61 @@ func (a *ActiveMQ) Send(ctx context.Context, messages []Message) (_ int, err err
 	connection := a.connection
 	defer context.AfterFunc(ctx, func() { _ = connection.Close() })()
 	if fresh {
-		password, _ := a.address.User.Password()
-		a.write("CONNECT", nil, "accept-version:1.2", "host:"+a.address.Hostname(), "login:"+a.address.User.Username(), "passcode:"+password)
-		if err := a.await("CONNECTED"); err != nil {
+		if err := a.logIn(); err != nil {
 			return 0, err
 		}
 	}
+	if err := a.transact(messages); err != nil {
+		return 0, err
+	}
+	return len(messages), nil
+}
+
+func (a *ActiveMQ) logIn() error {
+	password, _ := a.address.User.Password()
+	a.write("CONNECT", nil, "accept-version:1.2", "host:"+a.address.Hostname(),
+		"login:"+a.address.User.Username(), "passcode:"+password)
+	greeting, err := a.await("CONNECTED")
+	a.isArtemis = strings.Contains(header(greeting, "server"), "Artemis")
+	return err
+}
+
+func (a *ActiveMQ) transact(messages []Message) error {
 	// The broker syncs its disk for each receipt, so only the last message asks for one. Should it
 	// refuse an earlier message, it fails the whole transaction.
 	const transaction, receipt = "transaction:batch", "receipt:1"
+	destination, kind := a.destination()
 	a.write("BEGIN", nil, transaction)
 	for i, m := range messages {
 		// Without content-length, a JMS listener gets a TextMessage.
-		headers := []string{"destination:" + a.destination, "persistent:true", "type:" + m.Type.String(), "event_id:" + m.ID(), transaction}
+		headers := []string{
+			"destination:" + destination, "destination-type:" + kind,
+			"persistent:true", "type:" + m.Type.String(), "event_id:" + m.ID(), transaction,
+		}
 		if i == len(messages)-1 {
 			headers = append(headers, receipt)
 		}
 		a.write("SEND", m.JSON, headers...)
 	}
-	if err := a.await("RECEIPT"); err != nil {
-		return 0, err
+	if _, err := a.await("RECEIPT"); err != nil {
+		return err
 	}
 	a.write("COMMIT", nil, transaction, receipt)
-	return len(messages), a.await("RECEIPT")
+	_, err := a.await("RECEIPT")
+	return err
+}
+
+// destination is where a JMS consumer of the name listens. ActiveMQ Classic tells a queue by its prefix. Artemis takes
+// that for a part of the name, and without the kind it would make a topic, and drop what nobody is subscribed to.
+func (a *ActiveMQ) destination() (name, kind string) {
+	prefix, kind := "/queue/", "ANYCAST"
+	if a.isTopic {
+		prefix, kind = "/topic/", "MULTICAST"
+	}
+	if a.isArtemis {
+		return a.name, kind
+	}
+	return prefix + a.name, kind
 }
 
 func (a *ActiveMQ) dial(ctx context.Context) (net.Conn, error) {
@@ -102,20 +145,24 @@ func appendASCII(to, text []byte) []byte {
 	return to
 }
 
-func (a *ActiveMQ) await(command string) error {
+// await reads the next frame, which must be the given command.
+func (a *ActiveMQ) await(command string) (frame string, err error) {
 	if err := a.frames.Flush(); err != nil {
-		return err
+		return "", err
 	}
-	frame, err := a.frames.ReadString(0)
-	if err != nil {
-		return fmt.Errorf("no %s from ActiveMQ's STOMP port: %w", command, err)
+	if frame, err = a.frames.ReadString(0); err != nil {
+		return "", fmt.Errorf("no %s from ActiveMQ's STOMP port: %w", command, err)
 	}
-	if got, rest, _ := strings.Cut(strings.TrimLeft(frame, "\r\n"), "\n"); strings.TrimSpace(got) != command {
-		_, message, _ := strings.Cut("\n"+rest, "\nmessage:")
-		message, _, _ = strings.Cut(message, "\n")
-		return fmt.Errorf("ActiveMQ answered %.20q instead of %s: %.200s", got, command, message)
+	if got, _, _ := strings.Cut(strings.TrimLeft(frame, "\r\n"), "\n"); strings.TrimSpace(got) != command {
+		return "", fmt.Errorf("ActiveMQ answered %.20q instead of %s: %.200s", got, command, header(frame, "message"))
 	}
-	return nil
+	return frame, nil
+}
+
+func header(frame, name string) string {
+	_, rest, _ := strings.Cut(frame, "\n"+name+":")
+	value, _, _ := strings.Cut(rest, "\n")
+	return value
 }
 
 // Close implements Sink. The broker rolls back an open transaction.

@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strings"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
+
+	"hongbao/internal/packet"
 )
 
-// RabbitMQ publishes persistent, mandatory messages to a topic exchange, and waits for their confirms.
+// RabbitMQ publishes persistent messages to a topic exchange, and waits for their confirms.
 type RabbitMQ struct {
 	url, exchange, queue string
 
@@ -21,7 +24,7 @@ type RabbitMQ struct {
 }
 
 // NewRabbitMQ takes amqp://user:password@host:port/vhost, with the optional parameters exchange and queue.
-// It declares both, unless queue is empty.
+// It declares those that do not exist, and no queue if that is empty.
 func NewRabbitMQ(address string) (*RabbitMQ, error) {
 	u, err := url.Parse(address)
 	if _, uriErr := amqp.ParseURI(address); err != nil || uriErr != nil {
@@ -52,43 +55,90 @@ func (r *RabbitMQ) Send(ctx context.Context, messages []Message) (_ int, err err
 			return 0, err
 		}
 	}
-	return len(messages), r.publish(ctx, messages)
+	return r.publish(ctx, messages)
 }
 
-func (r *RabbitMQ) declare() (err error) {
-	if r.channel, err = r.connection.Channel(); err != nil {
+func (r *RabbitMQ) declare() error {
+	if err := r.openChannel(); err != nil {
 		return err
 	}
-	r.returns = r.channel.NotifyReturn(make(chan amqp.Return, batchEvents))
-	if err := cmp.Or(r.channel.Confirm(false), r.channel.ExchangeDeclare(r.exchange, amqp.ExchangeTopic, true, false, false, false, nil)); err != nil || r.queue == "" {
+	err := r.channel.ExchangeDeclare(r.exchange, amqp.ExchangeTopic, true, false, false, false, nil)
+	if existsWithArguments(err) {
+		err = r.openChannel()
+	}
+	if err != nil || r.queue == "" {
 		return err
 	}
-	if _, err := r.channel.QueueDeclare(r.queue, true, false, false, false, nil); err != nil {
+	_, err = r.channel.QueueDeclare(r.queue, true, false, false, false, nil)
+	if existsWithArguments(err) {
+		err = r.openChannel()
+	}
+	if err != nil {
 		return err
 	}
 	return r.channel.QueueBind(r.queue, "#", r.exchange, false, nil)
 }
 
-func (r *RabbitMQ) publish(ctx context.Context, messages []Message) (err error) {
+// existsWithArguments reports whether a declaration failed, and closed its channel, only over optional arguments
+// such as a quorum queue's. A passive declaration would also accept a queue that is not durable.
+func existsWithArguments(err error) bool {
+	failure, ok := errors.AsType[*amqp.Error](err)
+	return ok && failure.Code == amqp.PreconditionFailed &&
+		(strings.Contains(failure.Reason, "arg 'x-") || strings.Contains(failure.Reason, "arg 'alternate-exchange'"))
+}
+
+func (r *RabbitMQ) openChannel() (err error) {
+	if r.channel, err = r.connection.Channel(); err != nil {
+		return err
+	}
+	r.returns = r.channel.NotifyReturn(make(chan amqp.Return, batchEvents))
+	return r.channel.Confirm(false)
+}
+
+// mustBeRouted is true of the types that every set of bindings has had to route from the start.
+// Later types may be unknown to whoever made the bindings, and must not hold up their payouts.
+func mustBeRouted(kind packet.EventType) bool { return kind <= packet.PacketFrozen }
+
+// publish returns how many of the first messages are in a queue.
+func (r *RabbitMQ) publish(ctx context.Context, messages []Message) (_ int, err error) {
 	confirms := make([]*amqp.DeferredConfirmation, len(messages))
 	for i, m := range messages {
-		confirms[i], err = r.channel.PublishWithDeferredConfirmWithContext(ctx, r.exchange, m.Type.String(), true, false, amqp.Publishing{
-			MessageId: m.ID(), Type: m.Type.String(), ContentType: "application/json", DeliveryMode: amqp.Persistent, Body: m.JSON,
-		})
+		key, mandatory := m.Type.String(), mustBeRouted(m.Type)
+		confirms[i], err = r.channel.PublishWithDeferredConfirmWithContext(ctx, r.exchange, key, mandatory, false,
+			amqp.Publishing{
+				MessageId: m.ID(), Type: key, ContentType: "application/json", DeliveryMode: amqp.Persistent, Body: m.JSON,
+			})
 		if err != nil {
-			return err
+			return 0, err
 		}
 	}
 	for _, confirm := range confirms {
-		if accepted, err := confirm.WaitContext(ctx); !accepted {
-			return cmp.Or(err, errors.New("RabbitMQ did not confirm a message"))
+		if _, err := confirm.WaitContext(ctx); err != nil {
+			return 0, err
 		}
 	}
 	// RabbitMQ also confirms what it could not route, but returns it first.
-	if len(r.returns) > 0 {
-		return fmt.Errorf("no queue is bound to exchange %s for %s", r.exchange, (<-r.returns).RoutingKey)
+	returned := r.returnedIDs()
+	for i, m := range messages {
+		switch {
+		case returned[m.ID()]:
+			return i, fmt.Errorf("%w: no queue is bound to exchange %s for %s", errRefused, r.exchange, m.Type)
+		case confirms[i].Acked():
+		case r.channel.IsClosed():
+			return i, errors.New("RabbitMQ closed the channel before it confirmed a message")
+		default:
+			return i, fmt.Errorf("%w: RabbitMQ rejected it, as it does when a queue is full", errRefused)
+		}
 	}
-	return nil
+	return len(messages), nil
+}
+
+func (r *RabbitMQ) returnedIDs() map[string]bool {
+	ids := map[string]bool{}
+	for range len(r.returns) {
+		ids[(<-r.returns).MessageId] = true
+	}
+	return ids
 }
 
 // Close implements Sink.

@@ -2,6 +2,7 @@ package events
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -20,7 +21,6 @@ const (
 	pollInterval = 100 * time.Millisecond
 	sendTimeout  = 20 * time.Second
 	storeTimeout = 10 * time.Second
-	lease        = 4 * time.Second
 
 	firstBackoff, maxBackoff = 250 * time.Millisecond, 30 * time.Second
 )
@@ -35,9 +35,10 @@ type Relay struct {
 	Held func() bool
 
 	leading atomic.Bool
-	// pending starts at position from. It is kept through failures, so that a retry is the same request.
-	pending []Message
-	from    int64
+	pace    pace
+	// pending starts at position from of an era. It is kept through failures, so that a retry is the same request.
+	pending   []Message
+	era, from int64
 }
 
 // Run delivers until the context ends. It never gives up.
@@ -46,22 +47,24 @@ func (r *Relay) Run(ctx context.Context) {
 	var leasing sync.WaitGroup
 	defer leasing.Wait()
 	leasing.Go(func() { r.keepLease(ctx) })
+	r.pace = fullPace()
 	for backoff := firstBackoff; ctx.Err() == nil; {
 		sent, err := r.step(ctx)
+		if sent {
+			backoff = firstBackoff
+		}
 		switch {
 		case err != nil && ctx.Err() == nil:
-			r.Sink.Close()
 			r.noteFailure(ctx, err)
 			clock.Sleep(ctx, backoff)
 			backoff = min(2*backoff, maxBackoff)
-		case sent:
-			backoff = firstBackoff
-		default:
+		case !sent:
 			clock.Sleep(ctx, pollInterval)
 		}
 	}
 }
 
+// step delivers one batch. It may send a part and fail too.
 func (r *Relay) step(ctx context.Context) (sent bool, err error) {
 	if !r.leading.Load() || r.Held() {
 		return false, nil
@@ -71,27 +74,52 @@ func (r *Relay) step(ctx context.Context) (sent bool, err error) {
 	if err := r.fetch(ctx); err != nil || len(r.pending) == 0 {
 		return false, err
 	}
-	sending, stop := context.WithTimeout(ctx, sendTimeout)
-	defer stop()
-	n, err := r.Sink.Send(sending, r.pending)
-	if err != nil {
-		return false, err
+	n, sendErr := r.send(ctx)
+	if n == 0 {
+		return false, sendErr
 	}
-	err = r.Ledger.AdvanceSink(ctx, r.Name, r.from, r.from+int64(n))
+	err = r.Ledger.AdvanceSink(ctx, r.Name, r.era, r.from, r.from+int64(n))
 	r.pending, r.from = r.pending[n:], r.from+int64(n)
-	return true, err
+	return err == nil, errors.Join(sendErr, err)
 }
 
-// fetch follows the stored position, which a replay or another node may have moved.
+// fetch follows the stored position, which a replay or another node may have moved. In a new era
+// the same positions hold other events, so the era is read before them.
 func (r *Relay) fetch(ctx context.Context) error {
-	sinks, err := r.Ledger.Sinks(ctx)
-	i := slices.IndexFunc(sinks, func(s ledger.Sink) bool { return s.Name == r.Name })
-	if err != nil || i < 0 || len(r.pending) > 0 && r.from == sinks[i].Next {
+	feed, err := r.Ledger.Feed(ctx)
+	if err != nil {
 		return err
 	}
-	r.from = sinks[i].Next
-	r.pending, err = Read(ctx, r.Ledger, r.from, batchEvents)
+	sinks, err := r.Ledger.Sinks(ctx)
+	i := slices.IndexFunc(sinks, func(s ledger.Sink) bool { return s.Name == r.Name })
+	if err != nil || i < 0 {
+		return err
+	}
+	if r.era != feed.Era || r.from != sinks[i].Next || r.from+int64(len(r.pending)) > feed.Next {
+		r.pending, r.era, r.from = nil, feed.Era, sinks[i].Next
+	}
+	if len(r.pending) == 0 && r.from < feed.Next {
+		r.pending, err = Read(ctx, r.Ledger, r.from, batchEvents)
+	}
 	return err
+}
+
+// send offers the sink as many of the pending events as it is likely to take.
+func (r *Relay) send(ctx context.Context) (int, error) {
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	batch, started := r.pending[:min(len(r.pending), r.pace.events)], time.Now()
+	n, err := r.Sink.Send(ctx, batch)
+	switch {
+	case err == nil:
+		r.pace.delivered(n, time.Since(started))
+	case errors.Is(err, errRefused):
+		r.pace.refused(n)
+	default:
+		r.pace.failed(len(batch), time.Since(started))
+		r.Sink.Close()
+	}
+	return n, err
 }
 
 func (r *Relay) noteFailure(ctx context.Context, err error) {
@@ -106,16 +134,17 @@ func (r *Relay) noteFailure(ctx context.Context, err error) {
 func (r *Relay) keepLease(ctx context.Context) {
 	owner := rand.Int64()
 	renew := func(length time.Duration) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lease)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), ledger.SinkLease)
 		defer cancel()
 		held, err := r.Ledger.LeaseSink(ctx, r.Name, owner, length)
-		if r.leading.Store(held); err != nil {
+		r.leading.Store(held)
+		if err != nil {
 			r.Log.Warn("this node could not take its turn to deliver events to "+r.Name, "error", err)
 			_ = r.Ledger.AddSink(ctx, r.Name) // in case it was forgotten while this node was away
 		}
 	}
-	for range clock.Ticks(ctx, lease/4) {
-		renew(lease)
+	for range clock.Ticks(ctx, ledger.SinkLease/4) {
+		renew(ledger.SinkLease)
 	}
 	renew(0)
 }

@@ -12,10 +12,13 @@ const defaultDestination = "hongbao.events"
 
 const dialTimeout = 5 * time.Second
 
+// errRefused means that a destination which is up would not take one of the messages, for instance as it is full.
+var errRefused = errors.New("an event was refused")
+
 // Sink is a destination of events.
 type Sink interface {
 	// Send delivers the first of the messages, at least one unless it fails, and returns how many the
-	// destination has made its own. After a failure it is called with the same messages.
+	// destination has made its own. Those count even if it fails, and the next call starts after them.
 	Send(ctx context.Context, messages []Message) (int, error)
 	// Close drops any connection. A later Send makes a new one.
 	Close()

@@ -20,8 +20,15 @@ type Sink struct {
 	leaseUntilUs int64
 }
 
+// SinkLease is the longest for which a node may take a sink without renewing.
+const SinkLease = 4 * time.Second
+
 // Attended reports whether some node is delivering to the sink.
-func (s Sink) Attended(now time.Time) bool { return now.UnixMicro() < s.leaseUntilUs }
+// A lease that ends too far ahead was written before the clock was set back, and a running node would have renewed it.
+func (s Sink) Attended(now time.Time) bool {
+	left := timeOf(s.leaseUntilUs).Sub(now)
+	return left > 0 && left <= 2*SinkLease
+}
 
 var errNoSink = problem.New(problem.NotFound, "name: there is no such sink; GET /v1/sinks lists them")
 
@@ -61,10 +68,16 @@ func (l *Ledger) LeaseSink(ctx context.Context, name string, owner int64, length
 	return held && err == nil, err
 }
 
-// AdvanceSink notes a delivery, unless a replay has moved the sink meanwhile.
-func (l *Ledger) AdvanceSink(ctx context.Context, name string, from, to int64) error {
+// AdvanceSink notes a delivery of the events that had these positions in an era. It does nothing if a replay has
+// moved the sink meanwhile, or if the database has gone back, since the sink would then skip other events.
+func (l *Ledger) AdvanceSink(ctx context.Context, name string, era, from, to int64) error {
 	return l.db.Write(ctx, func(tx sqldb.Session) error {
-		return tx.Exec("UPDATE hb_sinks SET next_position = ?, failures = 0, last_error = '' WHERE name = ? AND next_position = ?", to, name, from)
+		feed, err := readFeed(tx, tx.ForUpdate)
+		if err != nil || feed.Era != era || to > feed.Next {
+			return err
+		}
+		return tx.Exec("UPDATE hb_sinks SET next_position = ?, failures = 0, last_error = ''"+
+			" WHERE name = ? AND next_position = ?", to, name, from)
 	})
 }
 

@@ -166,9 +166,9 @@ func TestPruningKeepsWhatIsRecentOrUndelivered(t *testing.T) {
 		s.Send(2)
 		all := []string{"packet.created 100", "packet.created 303", "claim.created ann 100", "claim.created bob 101", "packet.created 201"}
 
-		must(t, s.Ledger.AdvanceSink(ctx, "quick", 0, 5))
+		advance(t, s, "quick", 0, 5)
 		wantKept(all...)
-		must(t, s.Ledger.AdvanceSink(ctx, "slow", 0, 3)) // into the middle of the settlement's row
+		advance(t, s, "slow", 0, 3) // into the middle of the settlement's row
 		wantKept(all[2:]...)
 		must(t, s.Ledger.ForgetSink(ctx, "test", "slow"))
 		wantKept(all[4:]...)
@@ -193,12 +193,12 @@ func TestNeitherAReplayNorALateDeliveryMovesASinkPastEvents(t *testing.T) {
 		s.Send(1)
 		s.Send(1)
 		must(t, s.Ledger.Sequence(ctx))
-		must(t, s.Ledger.AdvanceSink(ctx, "webhook", 0, 1))
+		advance(t, s, "webhook", 0, 1)
 
 		must(t, s.Ledger.ReplaySink(ctx, "test", "webhook", start.Add(time.Hour)))
 		wantNext(1)
 		must(t, s.Ledger.ReplaySink(ctx, "test", "webhook", start))
-		must(t, s.Ledger.AdvanceSink(ctx, "webhook", 1, 2))
+		advance(t, s, "webhook", 1, 2)
 		wantNext(0)
 	})
 }

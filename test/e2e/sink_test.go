@@ -3,10 +3,15 @@ package e2e
 import (
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"reflect"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"hongbao/client"
 	"hongbao/internal/testenv"
@@ -144,4 +149,46 @@ func TestTwoNodesShareASinkAndOneTakesOver(t *testing.T) {
 		second.playPacket()
 		second.wantDelivered(receiver, second.Events(t))
 	})
+}
+
+func TestWebhookThatIsTooSlowGetsSmallerBatchesUntilItRecovers(t *testing.T) {
+	t.Parallel()
+	const claims = 3000
+	var mu sync.Mutex
+	var batches []int
+	// At 25 ms an event, this consumer cannot finish over 800 in time. It is quick once it has finished a batch.
+	slow := true
+	consumer := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		var delivery harness.Delivery
+		if err := json.UnmarshalRead(request.Body, &delivery); err != nil {
+			t.Error(err)
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		batches = append(batches, len(delivery.Events))
+		if slow && len(delivery.Events) > 800 {
+			<-request.Context().Done()
+			return
+		}
+		slow = false
+	}))
+	t.Cleanup(consumer.Close)
+	storage := harness.Embedded.New(t)
+	s := newServer(t, storage, storage.Serve(t))
+	p, crowd := s.sendExternal(client.SendRequest{SenderID: "ann", Amount: claims, Count: claims}), users(claims)
+	for part := range slices.Chunk(crowd, 1000) {
+		s.grabBatch(p.ID, part)
+	}
+	s.Events(t)
+	s.Stop()
+
+	node := storage.Serve(t, "--webhook-url", consumer.URL, "--webhook-secret", "whsec_c2xvdyBjb25zdW1lcg==")
+	node.AwaitDelivered(t, "webhook")
+
+	mu.Lock()
+	defer mu.Unlock()
+	// The second 500 is the rest of the events that had been read.
+	if want := []int{1000, 500, 500, 1000, 1000, 2}; !slices.Equal(batches, want) {
+		t.Errorf("got batches of %v, want %v", batches, want)
+	}
 }
