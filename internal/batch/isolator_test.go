@@ -8,6 +8,8 @@ import (
 
 var errHeld = errors.New("held")
 
+func isHeld(err error) bool { return errors.Is(err, errHeld) }
+
 func oneItemEach(keys ...string) (groups []Group[string, int]) {
 	for _, key := range keys {
 		groups = append(groups, Group[string, int]{key, []int{1}})
@@ -25,7 +27,7 @@ func TestOnlyTheKeyThatFailsAloneStaysOutOfBatches(t *testing.T) {
 	}
 	isolator := NewIsolator(Isolation[string, int]{
 		Limits:       Limits{Workers: 2, BatchWeight: 9, GroupWeight: 9, KeyWaiting: 9, Waiting: 9},
-		OneKeyCauses: func(err error) bool { return errors.Is(err, errHeld) },
+		OneKeyCauses: isHeld,
 		Alone:        try,
 	})
 	run := func(keys ...string) {
@@ -46,7 +48,7 @@ func TestOnlyTheKeyThatFailsAloneStaysOutOfBatches(t *testing.T) {
 }
 
 func TestFailureOfTheWholeStoreMakesNoSuspect(t *testing.T) {
-	isolator := NewIsolator(Isolation[string, int]{OneKeyCauses: func(err error) bool { return errors.Is(err, errHeld) }})
+	isolator := NewIsolator(Isolation[string, int]{OneKeyCauses: isHeld})
 	defer isolator.Close()
 	isolator.Run(oneItemEach("a", "b"), func([]Group[string, int]) error { return errors.New("down") })
 	if isolator.Suspects.Any() {

@@ -29,7 +29,9 @@ func (l *Ledger) AwaitWallets(ctx context.Context, currency string, users []stri
 }
 
 // surveyWallets finds, without waiting, whose wallets are locked and whose have no row.
-func (l *Ledger) surveyWallets(ctx context.Context, currency string, users []string) (busy, absent []string, err error) {
+func (l *Ledger) surveyWallets(
+	ctx context.Context, currency string, users []string,
+) (busy, absent []string, err error) {
 	query := "SELECT user_id FROM hb_wallets WHERE user_id IN " + sqldb.Parameters(len(users)) + " AND currency = ?"
 	args := append(sqldb.Arguments(users), currency)
 	var present, free []string

@@ -47,7 +47,7 @@ type Settler struct {
 
 	settling  *batch.Isolator[packet.No, []journal.Row] // lives as long as Run
 	closing   *batch.Isolator[packet.No, struct{}]      // lives as long as Sweep
-	heldUsers batch.Suspects[string]                    // whose wallets could not be locked; packets that pay them go alone
+	heldUsers batch.Suspects[string]                    // packets that pay these users go alone
 
 	plan     planner
 	bulk     sync.WaitGroup
