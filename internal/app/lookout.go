@@ -95,7 +95,9 @@ func (l *lookout) start(ctx context.Context) error {
 	if err := l.look(ctx); err != nil {
 		return err
 	}
-	if *l.settings.Rules().Held {
+	if rules := l.settings.Rules(); *rules.RolledBack {
+		l.server.log.Error(wentBack)
+	} else if *rules.Held {
 		l.server.log.Warn("grabs, refunds and events are held; `hongbao resume` ends that")
 	}
 	l.server.background(l.run)

@@ -27,7 +27,7 @@ func (c call) checkQuery() error {
 			return c.route.unknownParam(name)
 		case len(args.PeekMulti(name)) > 1:
 			return problem.Invalid(name, "is repeated in the query; give it once")
-		case len(value) == 0:
+		case len(value) == 0 && name != cursorParam.Name: // a loop over pages starts with an empty one
 			return problem.Invalid(name, "is empty; give it a value, or leave it out of the query")
 		}
 	}

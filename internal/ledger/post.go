@@ -135,7 +135,7 @@ func (l *Ledger) recordMoves(tx sqldb.Session, moves []*Move) error {
 			entries = append(entries, move.Entry)
 		}
 		if move.Packet != nil {
-			sends, packets = append(sends, move), append(packets, move.Packet.Fresh())
+			sends, packets = append(sends, move), append(packets, move.Packet.Entered())
 			created := packetEvent(packet.PacketCreated, move.No, move.Packet.Amount, move.No.Time())
 			created.User = move.receipt()
 			events = append(events, created)

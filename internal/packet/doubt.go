@@ -10,6 +10,14 @@ func (g Progress) InDoubt() bool { return g.Doubt != "" }
 // Its shares and its secret are gone, so it never opens again.
 func (p *Packet) Recovered() bool { return len(p.Secret) == 0 }
 
+// Entered is the status with which the packet enters the books. One that is recovered is in doubt from the start.
+func (p *Packet) Entered() Status {
+	if p.Recovered() {
+		return Status{Packet: p, Progress: Progress{State: Frozen, Doubt: Cancelled}}
+	}
+	return p.Fresh()
+}
+
 // RecordRefund adds the refund that a packet in doubt made in the lost time, if it has the money and no refund yet.
 func (s *Status) RecordRefund(amount int64, at time.Time) bool {
 	if !s.InDoubt() || s.RefundedAmount > 0 || amount > s.Outstanding() {

@@ -44,9 +44,6 @@ type Status struct {
 
 // Fresh is the status of the packet as it was sent.
 func (p *Packet) Fresh() Status {
-	if p.Recovered() {
-		return Status{Packet: p, Progress: Progress{State: Frozen, Doubt: Cancelled}}
-	}
 	return Status{Packet: p, Progress: Progress{State: Open, DueAt: p.ExpiresAt}}
 }
 

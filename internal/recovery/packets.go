@@ -144,7 +144,7 @@ func (r *run) enterSend(ctx context.Context, fact sendFact) (status packet.Statu
 		return status, unfitError{fmt.Errorf("%q could not pay for it: %w", p.SenderID, move.Refusal)}
 	}
 	r.entered("packet %s of %d %s from %q", p.ID, p.Amount, p.Currency, p.SenderID)
-	return p.Fresh(), nil
+	return p.Entered(), nil
 }
 
 // knownRecipients keeps a packet for recipients closed to others. Of its list, only the winners are known.

@@ -34,6 +34,9 @@ func TestEveryRouteRefusesAnUnknownRepeatedOrEmptyParameter(t *testing.T) {
 					continue
 				}
 				s.wantInvalid(route+"?"+name+"=1&"+name+"=1", "", name+": is repeated")
+				if name == "cursor" {
+					continue
+				}
 				s.wantInvalid(route+"?"+name+"=", "", name+": is empty")
 				s.wantInvalid(route+"?"+name, "", name+": is empty")
 			}
@@ -47,6 +50,12 @@ func TestMisplacedParameterChangesNothingAndSaysWhatTheRouteTakes(t *testing.T) 
 		s.wantInvalid("POST /v1/packets/"+id+"/grab?passphrase=x", `{"user_id":"bo"}`, "JSON body")
 		s.wantInvalid("GET /v1/packets?sender=ann", "", "it takes sender_id, state")
 		s.wantInvalid("GET /v1/packets?%FF=1", "", "is not a query parameter")
+	})
+}
+
+func TestEmptyCursorIsTheFirstPage(t *testing.T) {
+	withOpenPacket(t, func(s *server, _ string) {
+		s.wantStatus(s.raw("GET /v1/packets?cursor=", ""), http.StatusOK)
 	})
 }
 

@@ -14,13 +14,13 @@ import { texts } from "./texts.js";
 import { html, useState } from "./view.js";
 
 /** @typedef {import("./packet-parts.js").Packet} Packet */
-/** @typedef {Record<"funded" | "claimed" | "refunded" | "outstanding", number | bigint> & { currency: string, final: boolean, packet_count: number }} Statement */
+/** @typedef {Record<"funded" | "claimed" | "refunded" | "outstanding", number | bigint> & { currency: string, packet_count: number }} Statement */
 
 const t = texts({
   campaigns: ["活动", "Campaigns"],
   download: ["下载对账单", "Download statement"],
-  final: ["已结清", "Final"],
-  changing: ["未结清，金额仍会变动", "Not final yet"],
+  ended: ["已全部结束", "All ended"],
+  changing: ["未结清，金额仍会变动", "Not all ended"],
   contents: ["场次与红包", "Rains and packets"],
   none: ["没有找到这个活动", "No such campaign"],
   noneHint: ["活动名称需完全一致，区分大小写。", "The name must match exactly, in letter case too."],
@@ -53,7 +53,7 @@ export function CampaignDetail({ name }) {
   const currency = chosen || (packets[0]?.currency ?? defaultCurrency());
   /** @type {import("./load.js").Load<Statement>} */
   const statement = useLoad(() => get("/v1/statements", { campaign: name, currency }), [name, currency], refreshMs);
-  const final = statement.data?.final;
+  const ended = statement.data && statement.data.outstanding === 0; // a campaign is never final: a packet can join it
   const paged = pages.previous ?? pages.next;
   function reload() {
     pages.reload();
@@ -61,7 +61,7 @@ export function CampaignDetail({ name }) {
   }
   const actions = html`
     <a class="button" name="statement" download="" href=${apiURL("/v1/statements", { campaign: name, currency, format: "csv" })}><${Icon} name="download" />${t.download}</a>
-    ${(final === false || paged || packets.some(isLive)) && html`<${SteerButton} verb="cancel" path=${path} question=${cancelAll} onDone=${reload} />`}`;
+    ${(ended === false || paged || packets.some(isLive)) && html`<${SteerButton} verb="cancel" path=${path} question=${cancelAll} onDone=${reload} />`}`;
   const body = () => html`
     ${currencies.length > 1 && html`<div class="filters"><${CurrencyField} value=${currency} onValue=${choose} /></div>`}
     <${Settling} when=${pages.data?.settling} />
@@ -70,7 +70,7 @@ export function CampaignDetail({ name }) {
     <${Card} title=${t.contents}><${PacketTable} packets=${packets} /><${Pager} pages=${pages} /><//>`;
   const found = packets.length > 0;
   // The blank holds the badge's line, so that the buttons do not move from under the pointer.
-  const lead = statement.data ? html`<${Badge} tone=${final ? "good" : "info"}>${final ? t.final : t.changing}<//>` : "\u00a0";
+  const lead = statement.data ? html`<${Badge} tone=${ended ? "good" : "info"}>${ended ? t.ended : t.changing}<//>` : "\u00a0";
   return html`
     <${Screen} title=${name} back=${{ href: link("campaigns"), label: t.campaigns }} actions=${found && actions} lead=${found && lead}>
       <${Loaded} load=${pages}>${found ? body : () => html`<${Card}><${Empty} icon="search" title=${t.none} hint=${t.noneHint} /><//>`}<//>

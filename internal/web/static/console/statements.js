@@ -11,7 +11,7 @@ import { fill, texts } from "./texts.js";
 import { html, useState } from "./view.js";
 
 /** @typedef {{ date: string, campaign: string, currency: string }} Filter */
-/** @typedef {{ packet_count: number, funded: number, claimed: number, refunded: number, outstanding: number, final: boolean, settling: boolean }} Statement */
+/** @typedef {{ packet_count: number, funded: number, claimed: number, refunded: number, outstanding: number, final: boolean, settling: boolean, other_currencies: string[] }} Statement */
 
 const t = texts({
   title: ["对账单", "Statements"],
@@ -23,6 +23,7 @@ const t = texts({
   idle: ["请选择日期或填写活动名称", "Choose a day or a campaign"],
   none: ["没有符合条件的红包", "No packets here"],
   noneHint: ["换个日期试试，或清空日期查看整个活动。", "Try another day, or clear the day to see a whole campaign."],
+  others: ["另有以下币种的红包，未计入此处：{currencies}", "There are also packets in {currencies}, which this leaves out."],
   funded: ["发出总额", "Funded"],
   claimed: ["已领取", "Claimed"],
   refunded: ["已退回", "Refunded"],
@@ -38,7 +39,9 @@ const parts = /** @type {const} */ (["claimed", "refunded", "outstanding"]);
 
 /** @param {{ filter: Filter, statement: Statement }} props */
 function Totals({ filter, statement }) {
-  if (statement.packet_count === 0) return html`<${Card}><${Empty} icon="statement" title=${t.none} hint=${t.noneHint} /><//>`;
+  const currencies = statement.other_currencies.join(", ");
+  const others = currencies && fill(t.others, { currencies });
+  if (statement.packet_count === 0) return html`<${Card}><${Empty} icon="statement" title=${t.none} hint=${others || t.noneHint} /><//>`;
   const figures = [
     { label: t.funded, value: money(statement.funded, filter.currency), note: fill(t.packets, { count: number(statement.packet_count) }) },
     ...parts.map((part) => ({ label: html`<i class="swatch ${part}" />${t[part]}`, value: money(statement[part], filter.currency) })),
@@ -48,6 +51,7 @@ function Totals({ filter, statement }) {
     <${Card} title=${[filter.date, filter.campaign].filter(Boolean).join(" · ")} actions=${state}>
       <${Settling} when=${statement.settling} />
       <${Figures} items=${figures} />
+      ${others && html`<p class="hint">${others}</p>`}
       <div class="proportions" aria-hidden="true">
         ${parts.map((part) => html`<i class="swatch ${part}" style=${{ flexGrow: String(statement[part]) }} />`)}
       </div>
