@@ -13,7 +13,8 @@ import (
 
 // No package of Artemis is at hand, so these tests check the frames that its manual asks for against a stand-in.
 
-const artemisGreeting = "CONNECTED\nversion:1.2\nserver:ActiveMQ-Artemis/2.41.0 ActiveMQ Artemis Messaging Engine\n\n\x00"
+const artemisGreeting = "CONNECTED\nversion:1.2\n" +
+	"server:ActiveMQ-Artemis/2.41.0 ActiveMQ Artemis Messaging Engine\n\n\x00"
 
 // listenAsArtemis accepts everything, and passes on the frames that it gets.
 func listenAsArtemis(t *testing.T) (url string, frames <-chan string) {

@@ -104,10 +104,10 @@ func (r *RabbitMQ) publish(ctx context.Context, messages []Message) (_ int, err 
 	confirms := make([]*amqp.DeferredConfirmation, len(messages))
 	for i, m := range messages {
 		key, mandatory := m.Type.String(), mustBeRouted(m.Type)
-		confirms[i], err = r.channel.PublishWithDeferredConfirmWithContext(ctx, r.exchange, key, mandatory, false,
-			amqp.Publishing{
-				MessageId: m.ID(), Type: key, ContentType: "application/json", DeliveryMode: amqp.Persistent, Body: m.JSON,
-			})
+		body := amqp.Publishing{
+			MessageId: m.ID(), Type: key, ContentType: "application/json", DeliveryMode: amqp.Persistent, Body: m.JSON,
+		}
+		confirms[i], err = r.channel.PublishWithDeferredConfirmWithContext(ctx, r.exchange, key, mandatory, false, body)
 		if err != nil {
 			return 0, err
 		}

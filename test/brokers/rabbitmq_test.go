@@ -104,7 +104,8 @@ func existingQuorumQueueAndExchangeAreUsed(t *testing.T, rabbit *testenv.RabbitM
 
 func queueThatARestartWouldEmptyIsRefused(t *testing.T, rabbit *testenv.RabbitMQ) {
 	const durable = false
-	_, err := openChannel(t, rabbit).QueueDeclare("fleeting", durable, false, false, false, amqp.Table{"x-max-length": 9})
+	bounded := amqp.Table{"x-max-length": 9}
+	_, err := openChannel(t, rabbit).QueueDeclare("fleeting", durable, false, false, false, bounded)
 	testenv.Require(t, err)
 	node := harness.Embedded.New(t).Serve(t, "--rabbitmq-url", rabbit.URL()+"?exchange=fleeting&queue=fleeting")
 	sendGreeting(t, node)

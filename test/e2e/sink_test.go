@@ -111,21 +111,22 @@ func TestHoldHoldsEventsAndVoidsCursors(t *testing.T) {
 	withWebhook(t, []harness.Stack{harness.Embedded}, func(t *testing.T, s *server, receiver *harness.Receiver) {
 		before, err := s.api.Events(t.Context(), time.Time{}, client.Page{})
 		s.must(err)
+		receiver.Answer(http.StatusInternalServerError)
+		s.playPacket()
+		s.Events(t)
 		s.Stop()
 		if hold := s.storage.Command("hold").Run(t); hold.ExitCode() != 0 {
 			t.Fatal(hold.Output())
 		}
+		receiver.Answer(http.StatusOK)
 		s.Restart()
 
-		// Each event is counted one pass of the outbox later, in which time a sink without a hold would deliver.
-		for backlog := int64(1); backlog <= 3; backlog++ {
-			s.sendExternal(client.SendRequest{SenderID: "ann", Amount: 100, Count: 2})
-			s.AwaitSink(t, "webhook", "has a backlog", func(sink client.Sink) bool { return sink.Attended && sink.Backlog == backlog })
-		}
+		s.AwaitSink(t, "webhook", "has a backlog", func(sink client.Sink) bool { return sink.Attended && sink.Backlog >= 4 })
 		_, err = s.api.Events(t.Context(), time.Time{}, client.Page{})
 		wantRefusal(t, err, http.StatusServiceUnavailable, client.CodeUnavailable)
-		if got := receiver.Deliveries(); len(got) > 0 {
-			t.Errorf("during the hold, the webhook got %+v", got)
+		// Without a hold, a sink is served ten times a second.
+		if testenv.Within(time.Second, func() bool { return len(receiver.Accepted()) > 0 }) {
+			t.Errorf("during the hold, the webhook got %+v", receiver.Accepted())
 		}
 
 		s.wantStatus(s.raw("PUT /v1/settings", `{"held":false}`), http.StatusOK)
