@@ -18,24 +18,25 @@ func (mariaDBReplicator) startPrimary() (*SQL, error) {
 	return StartMariaDBWith(fmt.Sprint("--server-id=", lastServerID.Add(1)),
 		"--log-bin=binlog", "--relay-log=relay", "--binlog-format=ROW", "--sync-binlog=1", "--log-slave-updates",
 		"--rpl-semi-sync-master-wait-point=AFTER_SYNC", "--rpl-semi-sync-master-timeout=4294967295",
-		"--rpl-semi-sync-master-wait-no-slave=ON", "--rpl-semi-sync-slave-enabled=ON")
+		"--rpl-semi-sync-master-wait-no-slave=ON", "--rpl-semi-sync-slave-enabled=ON",
+		"--innodb-log-file-size=96M") // as installed, which saves making a new one
 }
 
-func (m mariaDBReplicator) startReplica(primary *SQL) (*SQL, error) {
+func (m mariaDBReplicator) startReplica(source *SQL) (*SQL, error) {
 	replica, err := m.startPrimary()
 	if err != nil {
 		return nil, err
 	}
-	if err := m.follow(primary, replica); err != nil {
+	if err := m.follow(source, replica); err != nil {
 		replica.Stop()
 		return nil, err
 	}
 	return replica, nil
 }
 
-// follow loads a dump of primary into replica, and replicates from the position that the dump names.
-func (mariaDBReplicator) follow(primary, replica *SQL) error {
-	dump := primary.command(findCompanion(primary.program, "mariadb-dump"), slices.Concat(clientOptions(primary),
+// follow loads a dump of source into replica, and replicates from the position that the dump names.
+func (mariaDBReplicator) follow(source, replica *SQL) error {
+	dump := source.command(findCompanion(source.program, "mariadb-dump"), slices.Concat(clientOptions(source),
 		[]string{"--all-databases", "--ignore-database=mysql", "--single-transaction", "--master-data", "--gtid"})...)
 	var complaints strings.Builder
 	dump.Stderr = &complaints
@@ -49,9 +50,9 @@ func (mariaDBReplicator) follow(primary, replica *SQL) error {
 	if output, err := load.CombinedOutput(); err != nil {
 		return fmt.Errorf("load the dump: %w\n%s", err, output)
 	}
-	source := fmt.Sprintf("CHANGE MASTER TO master_host = '127.0.0.1', master_port = %s, master_user = '%s', "+
-		"master_password = '%s', master_use_gtid = slave_pos", primary.port, sqlUser, sqlPassword)
-	return replica.do("SET GLOBAL read_only = ON", source, "START SLAVE")
+	change := fmt.Sprintf("CHANGE MASTER TO master_host = '127.0.0.1', master_port = %s, master_user = '%s', "+
+		"master_password = '%s', master_use_gtid = slave_pos", source.port, sqlUser, sqlPassword)
+	return replica.do("SET GLOBAL read_only = ON", change, "START SLAVE")
 }
 
 func clientOptions(s *SQL) []string {

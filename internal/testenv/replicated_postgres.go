@@ -20,13 +20,13 @@ func (postgresReplicator) startPrimary() (*SQL, error) {
 	return primary, nil
 }
 
-func (postgresReplicator) startReplica(primary *SQL) (*SQL, error) {
-	return startSQL(primary.scheme, primary.program, func(s *SQL) error {
+func (postgresReplicator) startReplica(source *SQL) (*SQL, error) {
+	return startSQL(source.scheme, source.program, func(s *SQL) error {
 		if err := configurePostgres(s); err != nil {
 			return err
 		}
 		s.readyLine = "ready to accept read-only connections"
-		return s.run(findCompanion(s.program, "pg_basebackup"), "--dbname="+primary.url(primary.scheme),
+		return s.run(findCompanion(s.program, "pg_basebackup"), "--dbname="+source.url(source.scheme),
 			"--pgdata="+s.path("data"), "--write-recovery-conf", "--checkpoint=fast", "--no-sync", "--no-manifest")
 	})
 }

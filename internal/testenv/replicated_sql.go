@@ -14,8 +14,8 @@ const (
 // replicator is how one kind of database replicates.
 type replicator interface {
 	startPrimary() (*SQL, error)
-	// startReplica starts a copy of primary that follows it.
-	startReplica(primary *SQL) (*SQL, error)
+	// startReplica starts a copy of source that follows it. The source may be a replica itself.
+	startReplica(source *SQL) (*SQL, error)
 	// awaitCopy waits until replica has all that primary has committed so far.
 	awaitCopy(primary, replica *SQL) error
 	stopReceiving(replica *SQL) error
@@ -32,6 +32,7 @@ type ReplicatedSQL struct {
 	kind             replicator
 	replication      Replication
 	primary, replica *SQL
+	spare            *SQL // follows the replica, if it has been started
 	address          *Proxy
 	lagging          bool
 }
@@ -58,7 +59,9 @@ func newReplicatedSQL(t testing.TB, kind replicator, replication Replication) *R
 	Require(t, err)
 	r.address = NewProxy(t, url)
 	r.requireReplica(t)
-	r.attachReplica(t)
+	r.replica, err = kind.startReplica(primary)
+	Require(t, err)
+	r.CatchUp(t)
 	return r
 }
 
@@ -83,22 +86,36 @@ func (r *ReplicatedSQL) CatchUp(t testing.TB) {
 	Require(t, r.kind.awaitCopy(r.primary, r.replica))
 }
 
+// StartSpare starts the server that will be the replica after the next failover. That is the slow part of one,
+// so it comes before the outage. Call it only to have it done even earlier.
+func (r *ReplicatedSQL) StartSpare(t testing.TB) {
+	t.Helper()
+	if r.spare != nil {
+		return
+	}
+	spare, err := r.kind.startReplica(r.replica)
+	Require(t, err)
+	r.spare = spare
+}
+
 // FailOver kills the primary, promotes the replica with whatever it has received, and moves the address to it.
-// Then it attaches a new replica and lets that catch up, so it can be called again.
+// A new replica has caught up when it returns, so it can be called again.
 func (r *ReplicatedSQL) FailOver(t testing.TB) {
 	t.Helper()
+	r.StartSpare(t)
 	r.primary.Stop()
-	r.primary, r.replica = r.replica, nil
+	r.primary, r.replica, r.spare = r.replica, r.spare, nil
 	r.lagging = false
 	Require(t, r.kind.promote(r.primary))
 	r.requireReplica(t)
 	r.address.Retarget(r.primary.Addr())
-	r.attachReplica(t)
+	r.CatchUp(t)
 }
 
 // SwitchOver is a FailOver that loses nothing, even with asynchronous replication under load.
 func (r *ReplicatedSQL) SwitchOver(t testing.TB) {
 	t.Helper()
+	r.StartSpare(t)
 	r.address.CutOff()
 	r.CatchUp(t)
 	r.FailOver(t)
@@ -111,17 +128,10 @@ func (r *ReplicatedSQL) requireReplica(t testing.TB) {
 	}
 }
 
-func (r *ReplicatedSQL) attachReplica(t testing.TB) {
-	t.Helper()
-	replica, err := r.kind.startReplica(r.primary)
-	Require(t, err)
-	r.replica = replica
-	r.CatchUp(t)
-}
-
 func (r *ReplicatedSQL) stop() {
-	r.primary.Stop()
-	if r.replica != nil {
-		r.replica.Stop()
+	for _, server := range []*SQL{r.spare, r.replica, r.primary} {
+		if server != nil {
+			server.Stop()
+		}
 	}
 }
