@@ -4,6 +4,7 @@ package faults
 
 import (
 	"net/http"
+	"strings"
 	"time"
 
 	"hongbao/internal/testenv"
@@ -38,3 +39,31 @@ var cutOffFromDatabase = fault{"a node cut off from the database", 1, func(x tur
 	x.linger()
 	return status == http.StatusServiceUnavailable
 }}
+
+var failOverDatabase = fault{"failover of the database", 3, func(x turn) bool {
+	before := x.primaryPort()
+	x.replicas.FailOver(x.t)
+	return x.primaryPort() != before
+}}
+
+// The primary loses its replica first, as when its network fails. Its commits hang until the nodes give them up,
+// and the clients ask again. Nothing that they hear meanwhile may rest on a commit that the replica lacks.
+var failOverStalledDatabase = fault{"failover after the replica was cut off", 1, func(x turn) bool {
+	const longerThanARequest = 10 * time.Second
+	x.replicas.StartSpare(x.t)
+	x.replicas.Lag(x.t)
+	before := x.crowd.Totals().Unknown
+	time.Sleep(longerThanARequest)
+	stalled := x.crowd.Totals().Unknown > before
+	return failOverDatabase.strike(x) && stalled
+}}
+
+// primaryPort tells which server is behind the database's address.
+func (x turn) primaryPort() (port int) {
+	query := "SELECT @@port"
+	if strings.HasPrefix(x.replicas.URL(), "postgres") {
+		query = "SELECT inet_server_port()"
+	}
+	testenv.Require(x.t, x.ledger.QueryRow(query).Scan(&port))
+	return port
+}

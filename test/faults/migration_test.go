@@ -15,8 +15,8 @@ var migrateSlot = fault{"slot migration", 3, func(x turn) bool {
 	}
 	for _, id := range x.crowd.LargePackets() {
 		for _, source := range masters {
-			if held, _ := source.Do("EXISTS", poolPrefix+id); held == int64(1) {
-				return x.migrate(poolPrefix+id, source, target, masters)
+			if keys := poolKeys(source, id); len(keys) > 0 {
+				return x.migrate(keys[0].(string), source, target, masters)
 			}
 		}
 	}

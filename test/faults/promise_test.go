@@ -63,7 +63,12 @@ func (top topology) endure(t *testing.T, seed, stream uint64, counts *tally) {
 		})
 	}
 	lanes.Wait()
+	s.checkBooks(t)
+	counts.checked(top.name, s.crowd.Totals())
+}
 
+// checkBooks ends the load, and holds all that was answered against the ledger.
+func (s *site) checkBooks(t *testing.T) {
 	const shown = 20
 	findings := s.crowd.Check(s.finish(t))
 	for _, finding := range findings[:min(len(findings), shown)] {
@@ -72,7 +77,6 @@ func (top topology) endure(t *testing.T, seed, stream uint64, counts *tally) {
 	if output, err := s.audit(); err != nil {
 		t.Errorf("audit: %v\n%s", err, output)
 	}
-	counts.checked(top.name, s.crowd.Totals())
 }
 
 // suffer strikes once, and requires the site to recover. The fault has draws of its own, so that

@@ -10,8 +10,6 @@ import (
 	"hongbao/internal/testenv"
 )
 
-const poolPrefix = "hongbao:pool:"
-
 // anyMaster waits until replication is in order. The replica is nil on a standalone Redis.
 func (x turn) anyMaster() (master, replica *testenv.Redis) {
 	shard := x.Int()
@@ -41,11 +39,16 @@ func number(server *testenv.Redis, field string) int {
 	return n
 }
 
-// poolWrites counts HSET, which only pools use.
-func poolWrites(server *testenv.Redis) (calls int) {
-	_, stats, _ := strings.Cut(server.Text("INFO", "commandstats"), "cmdstat_hset:")
-	_, _ = fmt.Sscanf(stats, "calls=%d", &calls) // absent until the first call
-	return calls
+// poolWrites counts the HSETs of takes. The others, of marks and of new pools, each come with a PEXPIRE.
+func poolWrites(server *testenv.Redis) int {
+	stats := server.Text("INFO", "commandstats")
+	return calls(stats, "hset") - calls(stats, "pexpire")
+}
+
+func calls(stats, command string) (n int) {
+	_, line, _ := strings.Cut(stats, "cmdstat_"+command+":")
+	_, _ = fmt.Sscanf(line, "calls=%d", &n) // absent until the first call
+	return n
 }
 
 // poolsMove reports whether the pools on every one of the servers change from now on.
@@ -65,27 +68,28 @@ func poolsMove(servers ...*testenv.Redis) bool {
 	})
 }
 
-func poolKeys(server *testenv.Redis) []any {
-	reply, _ := server.Do("KEYS", poolPrefix+"*")
+// poolKeys lists the pools of the packets whose ids match a pattern, in any keyspace.
+func poolKeys(server *testenv.Redis, ids string) []any {
+	reply, _ := server.Do("KEYS", "hongbao:*:pool:"+ids)
 	keys, _ := reply.([]any)
 	return keys
 }
 
 var flushAll = fault{"FLUSHALL", 2, func(x turn) bool {
 	master, _ := x.anyMaster()
-	return len(poolKeys(master)) > 0 && master.Text("FLUSHALL") == "OK"
+	return len(poolKeys(master, "*")) > 0 && master.Text("FLUSHALL") == "OK"
 }}
 
 var evict = fault{"eviction under maxmemory", 2, func(x turn) bool {
 	master, _ := x.anyMaster()
-	before, pools := number(master, "evicted_keys"), len(poolKeys(master))
+	before, pools := number(master, "evicted_keys"), len(poolKeys(master, "*"))
 	x.tell(master, "CONFIG", "SET", "maxmemory-policy", []string{"allkeys-random", "allkeys-lru", "volatile-ttl"}[x.IntN(3)])
 	defer x.tell(master, "CONFIG", "SET", "maxmemory", 0)
 	limit := number(master, "used_memory")
 	evicted := testenv.Within(proofWait, func() bool {
 		limit = max(1, limit*9/10)
 		x.tell(master, "CONFIG", "SET", "maxmemory", limit)
-		return number(master, "evicted_keys") > before && len(poolKeys(master)) < pools
+		return number(master, "evicted_keys") > before && len(poolKeys(master, "*")) < pools
 	})
 	x.linger()
 	return evicted

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 
 	_ "modernc.org/sqlite" // registers "sqlite"
@@ -34,7 +35,11 @@ var (
 	cluster    = topology{"Cluster+MariaDB", (*site).setUpCluster, [][]fault{nodeLane, databaseLane, {flushAll, evict, clusterFailover, migrateSlot}}}
 	embedded   = topology{"embedded", (*site).setUpEmbedded, [][]fault{{killNode, stopNode, fillDisk}}}
 
-	topologies = []topology{standalone, sentinel, cluster, embedded}
+	replicaLanes = [][]fault{{killNode, stopNode}, {failOverDatabase, failOverStalledDatabase, loseCommitReply}, {flushAll}}
+	semiSync     = topology{"Semi-sync MariaDB", replicated(testenv.NewReplicatedMariaDB, testenv.Synchronous), replicaLanes}
+	syncStandby  = topology{"Sync PostgreSQL", replicated(testenv.NewReplicatedPostgres, testenv.Synchronous), replicaLanes}
+
+	topologies = []topology{standalone, sentinel, cluster, semiSync, syncStandby, embedded}
 )
 
 // site is a topology that runs. Stores that it does not use are nil.
@@ -44,8 +49,10 @@ type site struct {
 	crowd   *witness.Crowd
 	storage []string // the flags that name the ledger
 	ledger  *sql.DB
+	sawHold atomic.Bool
 
 	database *testenv.SQL
+	replicas *testenv.ReplicatedSQL
 	disk     *disk
 	redis    *testenv.Redis
 	sentinel *testenv.Sentinel
@@ -58,6 +65,7 @@ func (top topology) open(t *testing.T, b build, seed uint64) *site {
 	top.setUp(s, t)
 	s.ledger.SetMaxIdleConns(0) // a kept connection would not survive the faults
 	t.Cleanup(func() { _ = s.ledger.Close() })
+	s.watchForHolds(t)
 	s.startCrowd(t, witness.Config{Seed: seed})
 	return s
 }
@@ -68,36 +76,53 @@ func (s *site) startCrowd(t *testing.T, config witness.Config) {
 		config.Nodes = append(config.Nodes, n.url)
 	}
 	s.crowd = witness.Start(config)
-	t.Cleanup(s.crowd.Stop)
+	t.Cleanup(s.crowd.Abandon)
 	s.awaitWins(t)
 }
 
 func (s *site) setUpStandalone(t *testing.T) {
 	s.redis = testenv.NewRedis(t)
-	s.startNodes(t, testenv.StartMariaDB, func(int) string { return s.redis.URL() })
+	s.startNodes(t, s.startDatabase(t, testenv.StartMariaDB), func(int) string { return s.redis.URL() })
 }
 
 func (s *site) setUpCluster(t *testing.T) {
 	s.cluster = testenv.NewCluster(t)
-	s.startNodes(t, testenv.StartMariaDB, func(int) string { return s.cluster.URL() })
+	s.startNodes(t, s.startDatabase(t, testenv.StartMariaDB), func(int) string { return s.cluster.URL() })
 }
 
 // setUpSentinel gives each node its own user at the sentinels, so that one node can be shut out.
 func (s *site) setUpSentinel(t *testing.T) {
 	s.sentinel = testenv.NewSentinel(t)
-	s.startNodes(t, testenv.StartPostgres, func(i int) string {
+	s.startNodes(t, s.startDatabase(t, testenv.StartPostgres), func(i int) string {
 		s.tellSentinels(t, "ACL", "SETUSER", sentinelUser(i), "on", ">"+harness.APIKey, "allchannels", "+@all")
 		return fmt.Sprintf("%s&sentinel_username=%s&sentinel_password=%s", s.sentinel.URL(), sentinelUser(i), harness.APIKey)
 	})
 }
 
-func (s *site) startNodes(t *testing.T, startDatabase func() (*testenv.SQL, error), redisURL func(node int) string) {
+type startReplicated func(testing.TB, testenv.Replication) *testenv.ReplicatedSQL
+
+// replicated sets up a standalone Redis, and a database that can fail over.
+func replicated(start startReplicated, replication testenv.Replication) func(*site, *testing.T) {
+	return func(s *site, t *testing.T) {
+		s.redis = testenv.NewRedis(t)
+		s.replicas = start(t, replication)
+		s.startNodes(t, s.replicas.URL(), func(int) string { return s.redis.URL() })
+	}
+}
+
+// startDatabase starts a lone server, and returns the URL of a database on it.
+func (s *site) startDatabase(t *testing.T, start func() (*testenv.SQL, error)) string {
 	var err error
-	s.database, err = startDatabase()
+	s.database, err = start()
 	testenv.Require(t, err)
 	t.Cleanup(s.database.Stop)
 	url, err := s.database.NewDatabase()
 	testenv.Require(t, err)
+	return url
+}
+
+func (s *site) startNodes(t *testing.T, url string, redisURL func(node int) string) {
+	var err error
 	s.storage = []string{"--database-url", url}
 	s.ledger, err = testenv.OpenSQL(url)
 	testenv.Require(t, err)
@@ -122,12 +147,17 @@ func (s *site) awaitWins(t *testing.T) {
 	t.Helper()
 	const enough = 30
 	before := s.crowd.Totals().Wins
-	testenv.Eventually(t, "grabs win again", func() bool { return s.crowd.Totals().Wins >= before+enough })
+	testenv.Eventually(t, "grabs win again", func() bool {
+		return s.crowd.Totals().Wins >= before+enough || s.sawHold.Load()
+	})
+	s.requireNoHoldSeen(t)
 }
 
 func (s *site) finish(t *testing.T) *witness.Books {
+	s.requireNoHold(t) // or Finish would wait in vain
 	books, err := s.crowd.Finish(s.ledger)
 	testenv.Require(t, err)
+	s.requireNoHold(t)
 	return books
 }
 

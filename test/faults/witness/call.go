@@ -63,6 +63,9 @@ func (c *Crowd) insist(r request, answer any) (status int, doubted bool) {
 			c.record(func() { c.totals.Answers++ })
 			return status, doubted
 		}
+		if c.abandoned.Load() {
+			return unknown, true
+		}
 		doubted = true
 		c.record(func() { c.totals.Unknown++ })
 		time.Sleep(retryPause)

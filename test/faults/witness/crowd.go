@@ -36,6 +36,7 @@ type Crowd struct {
 	transport http.Transport
 	keys      atomic.Int64
 	stopped   atomic.Bool
+	abandoned atomic.Bool
 	playing   sync.WaitGroup
 
 	large, recent []*sent // under the history's lock
@@ -64,6 +65,12 @@ func (c *Crowd) Stop() {
 	c.stopped.Store(true)
 	c.playing.Wait()
 	c.transport.CloseIdleConnections()
+}
+
+// Abandon is Stop for a server that may never answer: the clients give up their requests.
+func (c *Crowd) Abandon() {
+	c.abandoned.Store(true)
+	c.Stop()
 }
 
 // LargePackets names the packets that most grabs go to at present.
