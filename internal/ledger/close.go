@@ -18,9 +18,9 @@ func (l *Ledger) Due(ctx context.Context, skip, limit int) ([]packet.No, error) 
 
 // MarkCancelled makes live packets due at once, so that any node finishes a cancel that a crash interrupts.
 func (l *Ledger) MarkCancelled(ctx context.Context, nos []packet.No) error {
-	now := microseconds(l.now())
 	return l.db.Write(ctx, func(tx sqldb.Session) error {
-		return tx.Exec("UPDATE hb_progress SET due_at = ? WHERE packet_no IN "+sqldb.Numbers(nos)+" AND due_at > ?", now, now)
+		// 1 is the earliest time, so they stay due if the clock is set back.
+		return tx.Exec("UPDATE hb_progress SET due_at = 1 WHERE packet_no IN "+sqldb.Numbers(nos)+" AND due_at > ?", microseconds(l.now()))
 	})
 }
 

@@ -42,7 +42,7 @@ func TestPacketsWorkOnSentinel(t *testing.T) {
 	storage, group := harness.RedisMariaDB.New(t), testenv.NewSentinel(t).Steady(t)
 	url := grant(t, namedRights(t, storage), group.URL(), group.Servers...)
 	wantPacketsToWork(t, storage, 3, "--redis-url", url)
-	if keys := keysOf(t, group.Servers[0], "hongbao:pool:*"); len(keys) < 3 {
+	if keys := keysOf(t, group.Servers[0], "hongbao:*:pool:*"); len(keys) < 3 {
 		t.Errorf("the master holds %v", keys)
 	}
 	wantNoDenials(t, group.Servers...)
@@ -58,7 +58,7 @@ func TestPacketsSpreadOverTheShardsOfACluster(t *testing.T) {
 	url := grant(t, namedRights(t, storage), cluster.URL(), servers...)
 	wantPacketsToWork(t, storage, 45, "--redis-url", url)
 	for i, shard := range cluster.Shards {
-		if len(keysOf(t, shard[0], "hongbao:pool:*")) == 0 {
+		if len(keysOf(t, shard[0], "hongbao:*:pool:*")) == 0 {
 			t.Errorf("shard %d holds no pool", i)
 		}
 	}
