@@ -46,6 +46,28 @@ func loadedTicketsCount(s subject) {
 	s.want(drops("cat", 1, 2, 0), fresh(5), capped, earlier(3))
 }
 
+func manyWinsOfOneUser(s subject) {
+	const limit = 60
+	for loaded := range limit {
+		take := pool.Take{Cap: limit, Released: 2 * limit}
+		var holders []packet.Win
+		var first, again []pool.Grant
+		for slot := range limit {
+			ticket := (slot + 30) % limit
+			take.Claimants = append(take.Claimants, packet.Claimant{User: "ann", Ticket: ticket})
+			first, again = append(first, fresh(slot)), append(again, earlier(slot))
+			if slot < loaded {
+				holders, first[slot] = append(holders, holder("ann", ticket, slot)), earlier(slot)
+			}
+		}
+		take.Claimants = append(take.Claimants, packet.Claimant{User: "ann", Ticket: limit})
+		s.load(epoch, holders...)
+		s.want(take, append(first, capped)...)
+		s.want(take, append(again, capped)...)
+		s.want(drops("ann", 0), earlier(30))
+	}
+}
+
 func gapsGoOutFirst(s subject) {
 	s.load(epoch, holder("ann", 0, 1), holder("bob", 0, 4))
 	s.want(plain(6, "cat", "bob"), fresh(0), earlier(4))

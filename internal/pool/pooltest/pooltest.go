@@ -15,19 +15,20 @@ import (
 // Run tests a store, which need not be empty.
 func Run(t *testing.T, store pool.Store) {
 	for name, test := range map[string]func(subject){
-		"SlotsGoOutInOrderUntilNoneIsLeft":  slotsGoOutInOrder,
-		"OnlyReleasedSlotsGoOut":            onlyReleasedSlotsGoOut,
-		"CapCountsAllOfAUsersTickets":       capCountsAllTickets,
-		"LoadedTicketsCountTowardsTheCap":   loadedTicketsCount,
-		"GapsGoOutFirst":                    gapsGoOutFirst,
-		"LargeLoadKeepsEveryHolderAndGap":   largeLoadKeepsAll,
-		"UserIDsAreComparedByteForByte":     userIDsAreBytes,
-		"LoadReplacesThePool":               loadReplaces,
-		"PoolBehindTheSeenCursorIsStale":    poolBehindIsStale,
-		"RemovedPoolIsStaleAndFailsAlone":   removedPoolFailsAlone,
-		"PoolIsFreedAtTheEndOfItsLife":      poolIsFreed,
-		"ConcurrentTakesGiveEachSlotOnce":   concurrentTakes,
-		"RandomStepsAgreeWithASimplerModel": agreesWithModel,
+		"SlotsGoOutInOrderUntilNoneIsLeft":   slotsGoOutInOrder,
+		"OnlyReleasedSlotsGoOut":             onlyReleasedSlotsGoOut,
+		"CapCountsAllOfAUsersTickets":        capCountsAllTickets,
+		"LoadedTicketsCountTowardsTheCap":    loadedTicketsCount,
+		"UserWithManyWinsKeepsEachAndTheCap": manyWinsOfOneUser,
+		"GapsGoOutFirst":                     gapsGoOutFirst,
+		"LargeLoadKeepsEveryHolderAndGap":    largeLoadKeepsAll,
+		"UserIDsAreComparedByteForByte":      userIDsAreBytes,
+		"LoadReplacesThePool":                loadReplaces,
+		"PoolBehindTheSeenCursorIsStale":     poolBehindIsStale,
+		"RemovedPoolIsStaleAndFailsAlone":    removedPoolFailsAlone,
+		"PoolIsFreedAtTheEndOfItsLife":       poolIsFreed,
+		"ConcurrentTakesGiveEachSlotOnce":    concurrentTakes,
+		"RandomStepsAgreeWithASimplerModel":  agreesWithModel,
 	} {
 		t.Run(name, func(t *testing.T) { test(newSubject(t, store)) })
 	}

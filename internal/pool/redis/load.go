@@ -17,6 +17,9 @@ const (
 	sharedArgs = 64 // of each of the pools that share a call
 )
 
+// packedWins is how many wins a user's own field holds. It is PACKED_WINS in take.lua.
+const packedWins = 16
+
 // Load implements pool.Store. Small pools share a call.
 func (s *Store) Load(ctx context.Context, loads []pool.Load) []error {
 	errs := make([]error, len(loads))
@@ -62,23 +65,24 @@ func (s *Store) parts(load pool.Load) iter.Seq2[request, bool] {
 func fields(load pool.Load) iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
 		// Only in a rain can a user hold several slots, and then some ticket is above 0.
-		several := map[string][]byte{}
+		several := map[string][]packet.Win{}
 		for _, holder := range load.Holders {
 			if holder.Ticket != 0 {
-				several[holder.User] = appendHolding(several[holder.User], holder)
+				several[holder.User] = append(several[holder.User], holder)
 			}
 		}
 		for _, holder := range load.Holders {
 			if holder.Ticket != 0 {
 				continue
 			}
-			if !yield(holder.User, string(appendHolding(several[holder.User], holder))) {
+			if wins, others := several[holder.User]; others {
+				several[holder.User] = append(wins, holder)
+			} else if !yield(holder.User, packWins(holder)) {
 				return
 			}
-			delete(several, holder.User)
 		}
-		for user, held := range several {
-			if !yield(user, string(held)) {
+		for user, wins := range several {
+			if !userFields(user, wins, yield) {
 				return
 			}
 		}
@@ -92,6 +96,25 @@ func fields(load pool.Load) iter.Seq2[string, string] {
 	}
 }
 
-func appendHolding(held []byte, holder packet.Win) []byte {
-	return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(held, uint32(holder.Ticket)), uint32(holder.Slot))
+// userFields yields one user's wins: the first in the user's own field, and each further one in a field by itself.
+func userFields(user string, wins []packet.Win, yield func(string, string) bool) bool {
+	if len(wins) <= packedWins {
+		return yield(user, packWins(wins...))
+	}
+	further := wins[packedWins:]
+	for _, win := range further {
+		if !yield(user+"\t"+strconv.Itoa(win.Ticket), strconv.Itoa(win.Slot)) {
+			return false
+		}
+	}
+	return yield(user, packWins(wins[:packedWins]...)) && yield(user+"\t", strconv.Itoa(len(further)))
+}
+
+func packWins(wins ...packet.Win) string {
+	packed := make([]byte, 0, 8*packedWins)
+	for _, win := range wins {
+		packed = binary.BigEndian.AppendUint32(packed, uint32(win.Ticket))
+		packed = binary.BigEndian.AppendUint32(packed, uint32(win.Slot))
+	}
+	return string(packed)
 }
