@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -17,7 +18,38 @@ func parse(ctx context.Context, args []string) (*kong.Context, error) {
 		kong.Description("A red packet service. "+
 			"A secret or URL can also come from a file, named by its variable with _FILE added."),
 		kong.Resolvers(kong.ResolverFunc(secretFromFile)), kong.BindTo(ctx, (*context.Context)(nil)))
-	return parser.Parse(args)
+	command, err := parser.Parse(args)
+	if err != nil {
+		return nil, err
+	}
+	return command, refuseEmptyStores(command)
+}
+
+// refuseEmptyStores catches a variable that a script or template failed to fill.
+// Taken for "not given", it would start each node on stores of its own.
+func refuseEmptyStores(command *kong.Context) error {
+	for _, flag := range command.Flags() {
+		if flag.Name != "database-url" && flag.Name != "redis-url" || strings.TrimSpace(flag.Target.String()) != "" {
+			continue
+		}
+		if source := sourceOf(command, flag); source != "" {
+			return fmt.Errorf("%s is empty: give it a value, or leave it out for the built-in store", source)
+		}
+	}
+	return nil
+}
+
+// sourceOf names the argument or variable that sets a flag, if any does.
+func sourceOf(command *kong.Context, flag *kong.Flag) string {
+	if slices.ContainsFunc(command.Path, func(step *kong.Path) bool { return step.Flag == flag }) {
+		return "--" + flag.Name
+	}
+	for _, variable := range []string{flag.Envs[0], flag.Envs[0] + "_FILE"} {
+		if _, set := os.LookupEnv(variable); set {
+			return variable
+		}
+	}
+	return ""
 }
 
 // secretFromFile gives a flag tagged secret the content of the file that its _FILE variable names.
