@@ -2,7 +2,10 @@ package httpapi
 
 import (
 	"context"
+	"maps"
 	"net/http"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gofiber/fiber/v3"
@@ -13,8 +16,9 @@ import (
 
 // Health is the answer of a node that is fit for traffic.
 type Health struct {
-	Status string          `json:"status" enum:"ok,degraded" doc:"Degraded while Redis is down: grabs fail, and all else works."`
-	Stores map[string]bool `json:"stores,omitzero" doc:"Whether each store answers this node."`
+	Status   string            `json:"status" enum:"ok,degraded" doc:"Degraded while Redis is down: grabs fail, and all else works."`
+	Stores   map[string]bool   `json:"stores,omitzero" doc:"Whether each store takes this node's writes."`
+	Problems map[string]string `json:"problems,omitempty" doc:"What is wrong with each store that does not."`
 }
 
 func (s *Server) nodeRoutes() []route {
@@ -51,7 +55,8 @@ func (s *Server) getReadiness(ctx context.Context, _ call, _ *none) (Health, err
 	}
 	health, ready := s.Health(ctx)
 	if !ready {
-		return Health{}, problem.New(problem.Unavailable, "the database does not answer this node")
+		problems := slices.Compact(slices.Sorted(maps.Values(health.Problems)))
+		return Health{}, problem.New(problem.Unavailable, "%s", strings.Join(problems, "; "))
 	}
 	return health, nil
 }

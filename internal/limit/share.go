@@ -45,6 +45,12 @@ func (l *Limiter) Share(ctx context.Context, client rueidis.Client, prefix strin
 	}
 }
 
+// CheckSharing tries what Share needs of Redis, on a key that expires at once. Share itself ignores failures.
+func CheckSharing(ctx context.Context, client rueidis.Client, prefix string) error {
+	script := rueidis.NewLuaScript(shareSource)
+	return script.Exec(ctx, client, []string{prefix + "rate:probe"}, []string{"0", "0", "0"}).Error()
+}
+
 func (l *Limiter) exchange(ctx context.Context, client rueidis.Client, script *rueidis.Lua, prefix string, reports map[Key]report) {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()

@@ -7,10 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"net/url"
+	"sync/atomic"
 	"time"
 
 	"hongbao/internal/breaker"
+	"hongbao/internal/storeurl"
 )
 
 // Errors that callers act on. The driver's own error is wrapped beside them.
@@ -26,6 +27,8 @@ const (
 	duplicateKey
 	lockTimeout
 	deadlock
+	readOnly // on this connection, which may lead to a former primary
+	diskFailure
 )
 
 const (
@@ -43,58 +46,64 @@ type DB struct {
 	// Breaker is nil until Guard.
 	Breaker        *breaker.Breaker
 	writer, reader *sql.DB
-	writeTurn      chan struct{} // SQLite has one writer; a channel serves them in order
+	endpoint       *endpoint // of a server
+
+	// Of SQLite:
+	path       string
+	writeTurn  chan struct{} // it has one writer; a channel serves them in order
+	diskFailed atomic.Bool
 }
 
 // Open connects to a mysql:// or postgres:// URL.
 func Open(ctx context.Context, address string) (*DB, error) {
 	const expected = "the database URL must look like mysql://user:password@host:port/db or postgres://…"
-	parsed, err := url.Parse(address)
-	if err != nil { // the error would repeat the password
-		return nil, errors.New(expected + ", with special characters percent-encoded")
+	parsed, err := storeurl.Parse(address)
+	if err != nil {
+		return nil, fmt.Errorf("%s; %w", expected, err)
 	}
-	var db DB
+	var server endpoint
 	switch parsed.Scheme {
 	case "mysql", "mariadb":
-		db.Dialect = &mysqlDialect
-		db.writer, err = openMySQL(parsed)
+		server.dialect = &mysqlDialect
+		server.Connector, err = connectorForMySQL(parsed)
 	case "postgres", "postgresql":
-		db.Dialect = &postgresDialect
-		db.writer, err = openPostgres(address)
+		server.dialect = &postgresDialect
+		server.Connector, err = connectorForPostgres(parsed)
 	default:
 		err = errors.New(expected)
 	}
 	if err != nil {
 		return nil, err
 	}
-	db.reader = db.writer
-	db.writer.SetMaxOpenConns(maxConnections)
-	db.writer.SetMaxIdleConns(maxConnections)
-	if err := db.Ping(ctx); err != nil {
+	handle := sql.OpenDB(&server)
+	handle.SetMaxOpenConns(maxConnections)
+	handle.SetMaxIdleConns(maxConnections)
+	handle.SetConnMaxIdleTime(server.dialect.maxIdleTime)
+	db := &DB{Dialect: server.dialect, writer: handle, reader: handle, endpoint: &server}
+	if err := db.sampleRouting(ctx, routingSamples); err != nil {
 		return nil, errors.Join(fmt.Errorf("connect to the database at %s: %w", parsed.Host, err), db.Close())
 	}
-	return &db, nil
+	return db, nil
 }
-
-// Ping checks that the database answers.
-func (db *DB) Ping(ctx context.Context) error { return db.reader.PingContext(ctx) }
 
 // Close closes every connection.
 func (db *DB) Close() error { return errors.Join(db.reader.Close(), db.writer.Close()) }
 
-// Read runs each statement on its own, so that each sees all that was committed before it.
+// Read runs each statement on its own, on the primary, so that each sees all that was committed before it.
 func (db *DB) Read(ctx context.Context) Session {
 	session := db.session(ctx, db.reader)
-	session.breaker = db.Breaker
+	session.breaker, session.outside = db.Breaker, db
 	return session
 }
 
 // Snapshot runs reads that all see the same moment.
 func (db *DB) Snapshot(ctx context.Context, read func(Session) error) error {
-	return db.Breaker.Do(func() error { return db.transact(ctx, db.reader, &db.snapshot, read) })
+	options := db.snapshot
+	options.ReadOnly = !db.SplitsReads() // or it would go to a replica
+	return db.Breaker.Do(func() error { return db.transact(ctx, db.reader, &options, read) })
 }
 
-// Write runs a transaction, again from the start after a deadlock. Any error but ErrDuplicate,
+// Write runs a transaction, again from the start after a deadlock or a switchover. Any error but ErrDuplicate,
 // ErrLockTimeout and write's own may have come after the commit took effect.
 func (db *DB) Write(ctx context.Context, write func(Session) error) error {
 	if db.embedded {
@@ -115,6 +124,11 @@ func (db *DB) Write(ctx context.Context, write func(Session) error) error {
 			return fmt.Errorf("%w: %w", ErrDuplicate, err)
 		case kind == lockTimeout:
 			return fmt.Errorf("%w: %w", ErrLockTimeout, err)
+		case kind == diskFailure:
+			db.diskFailed.Store(true)
+			return err
+		case kind == readOnly && try == 1:
+			db.endpoint.reconnect()
 		case kind != deadlock || try == maxDeadlocks:
 			return err
 		}
@@ -130,6 +144,11 @@ func (db *DB) transact(ctx context.Context, on *sql.DB, options *sql.TxOptions, 
 	}
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
 	session.conn, session.failure = tx, new(error)
+	if db.SplitsReads() {
+		if err := session.Exec(pinToPrimary); err != nil {
+			return err
+		}
+	}
 	if err := body(session); err != nil {
 		return err
 	}

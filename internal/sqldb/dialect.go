@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/pressly/goose/v3"
 )
@@ -34,8 +35,10 @@ type Dialect struct {
 	classify       func(error) errorKind
 	listVariables  string // selects names and values for judge
 	judge          func(variables) error
-	home           string // selects the text for Home
-	lockMigrations string // selects 1 if it got the lock, which lasts as long as the connection
+	readOnly       string        // an expression: whether the server takes no writes
+	maxIdleTime    time.Duration // of a connection; 0 is for ever
+	home           string        // selects the text for Home
+	lockMigrations string        // selects 1 if it got the lock, which lasts as long as the connection
 }
 
 // Embedded reports whether the database is a file that has one writer at a time.

@@ -27,9 +27,11 @@ var mysqlDialect = Dialect{
 	onConflict:     func(string) string { return " ON DUPLICATE KEY UPDATE " },
 	incoming:       "VALUES(%s)",
 	statementRows:  500,
-	snapshot:       sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true},
+	snapshot:       sql.TxOptions{Isolation: sql.LevelRepeatableRead},
 	lockMigrations: "SELECT GET_LOCK(CONCAT('hongbao.', CRC32(DATABASE())), 0)",
 	home:           "SELECT CONCAT(@@hostname, ':', @@port, '/', DATABASE())",
+	readOnly:       "(@@global.read_only NOT IN ('0', 'OFF') OR @@global.innodb_read_only)",
+	maxIdleTime:    silenceAllowed * 2 / 5, // see mysqlSession
 	listVariables:  mysqlVariables,
 	judge:          judgeMySQL,
 	classify: func(err error) errorKind {
@@ -41,6 +43,8 @@ var mysqlDialect = Dialect{
 				return lockTimeout
 			case 1213, 1020:
 				return deadlock
+			case 1290, 1792, 1836:
+				return readOnly
 			}
 		}
 		return otherError
@@ -56,8 +60,8 @@ var mysqlSession = []string{
 		lockWait.Seconds(), silenceAllowed.Seconds()),
 }
 
-func openMySQL(address *url.URL) (*sql.DB, error) {
-	config, err := mysql.ParseDSN("/?" + address.RawQuery)
+func connectorForMySQL(address *url.URL) (driver.Connector, error) {
+	config, err := mysqlOptions(address.RawQuery)
 	if err != nil {
 		return nil, fmt.Errorf("options of the database URL: %w", err)
 	}
@@ -69,16 +73,14 @@ func openMySQL(address *url.URL) (*sql.DB, error) {
 	config.Passwd, _ = address.User.Password()
 	config.TLS = nil                // derived again, now that the host is known
 	config.InterpolateParams = true // one round trip instead of three
-	config.RejectReadOnly = true    // after a failover, hang up on the old primary
+	config.RejectReadOnly = false   // it would hide the cause; Write reconnects instead
 	config.Timeout = connectTimeout
 	config.Logger = &mysql.NopLogger{} // errors are returned as well
 	connector, err := mysql.NewConnector(config)
 	if err != nil {
 		return nil, err
 	}
-	handle := sql.OpenDB(mysqlConnector{connector})
-	handle.SetConnMaxIdleTime(silenceAllowed * 2 / 5)
-	return handle, nil
+	return mysqlConnector{connector}, nil
 }
 
 type mysqlConnector struct{ driver.Connector }

@@ -3,8 +3,11 @@ package sqldb
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
+	"net/url"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -26,9 +29,10 @@ var postgresDialect = Dialect{
 	numbered:       true,
 	advisoryLocks:  true,
 	statementRows:  1000,
-	snapshot:       sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true},
+	snapshot:       sql.TxOptions{Isolation: sql.LevelRepeatableRead},
 	lockMigrations: "SELECT pg_try_advisory_lock(x'686f6e67'::int, 1)::int",
 	home:           "SELECT concat(host(inet_server_addr()), ':', inet_server_port(), '/', current_database())",
+	readOnly:       "current_setting('transaction_read_only') = 'on'",
 	listVariables:  postgresVariables,
 	judge:          judgePostgres,
 	classify: func(err error) errorKind {
@@ -40,6 +44,8 @@ var postgresDialect = Dialect{
 				return lockTimeout
 			case "40P01", "40001":
 				return deadlock
+			case "25006":
+				return readOnly
 			}
 		}
 		return otherError
@@ -56,14 +62,18 @@ var postgresSession = fmt.Sprintf("SET default_transaction_isolation = 'read com
 	"SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
 	lockWait.Milliseconds(), silenceAllowed.Milliseconds())
 
-func openPostgres(address string) (*sql.DB, error) {
-	config, err := pgx.ParseConfig(address) // its errors hide the password
+func connectorForPostgres(address *url.URL) (driver.Connector, error) {
+	// String escapes an @ in the password, where pgx would begin the host. Its errors hide the password.
+	config, err := pgx.ParseConfig(address.String())
 	if err != nil {
 		return nil, err
 	}
+	if strings.Contains(address.Host, ",") && config.ValidateConnect == nil { // of several hosts, take the primary
+		config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	}
 	config.ConnectTimeout = connectTimeout
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec // statements vary with the batch, so a cache would only churn
-	return stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, connection *pgx.Conn) error {
+	return stdlib.GetConnector(*config, stdlib.OptionAfterConnect(func(ctx context.Context, connection *pgx.Conn) error {
 		return connection.PgConn().Exec(ctx, postgresSession).Close()
 	})), nil
 }

@@ -20,6 +20,7 @@ type Session struct {
 	ctx     context.Context // a session lasts for one call
 	conn    conn
 	breaker *breaker.Breaker // nil inside a transaction, which is guarded whole
+	outside *DB              // nil inside a transaction
 	// failure is a transaction's first failed statement. MySQL may have rolled back, and would commit a later one alone.
 	failure *error
 }
@@ -35,8 +36,18 @@ func (s Session) try(statement func() error) error {
 	return *s.failure
 }
 
+// mayReachReplica reports whether a statement needs a transaction to be sure of the primary.
+func (s Session) mayReachReplica() bool { return s.outside != nil && s.outside.SplitsReads() }
+
+func (s Session) inTransaction(statement func(Session) error) error {
+	return s.breaker.Do(func() error { return s.outside.transact(s.ctx, s.outside.reader, nil, statement) })
+}
+
 // Exec runs a statement.
 func (s Session) Exec(query string, args ...any) error {
+	if s.mayReachReplica() {
+		return s.inTransaction(func(tx Session) error { return tx.Exec(query, args...) })
+	}
 	return s.try(func() error {
 		_, err := s.conn.ExecContext(s.ctx, s.rebind(query), args...)
 		return err
@@ -45,6 +56,9 @@ func (s Session) Exec(query string, args ...any) error {
 
 // Each calls visit for every row of a query.
 func (s Session) Each(query string, args []any, visit func(*sql.Rows) error) error {
+	if s.mayReachReplica() {
+		return s.inTransaction(func(tx Session) error { return tx.Each(query, args, visit) })
+	}
 	var rows *sql.Rows
 	err := s.try(func() (err error) {
 		rows, err = s.conn.QueryContext(s.ctx, s.rebind(query), args...) //nolint:rowserrcheck // checked below
@@ -54,6 +68,10 @@ func (s Session) Each(query string, args []any, visit func(*sql.Rows) error) err
 		return err
 	}
 	defer func() { _ = rows.Close() }()
+	if s.mayReachReplica() { // noticed only now, perhaps by the connection that was opened for this query
+		_ = rows.Close()
+		return s.Each(query, args, visit)
+	}
 	for rows.Next() {
 		if err := visit(rows); err != nil {
 			return err

@@ -28,7 +28,6 @@ var sqliteDialect = Dialect{
 	incoming:      "excluded.%s",
 	embedded:      true,
 	statementRows: 64,
-	snapshot:      sql.TxOptions{ReadOnly: true},
 	classify: func(err error) errorKind {
 		if failure, ok := errors.AsType[*sqlite.Error](err); ok {
 			switch failure.Code() {
@@ -36,6 +35,8 @@ var sqliteDialect = Dialect{
 				return duplicateKey
 			case sqlite3.SQLITE_BUSY:
 				return lockTimeout
+			case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_FSYNC, sqlite3.SQLITE_IOERR_SHMSIZE:
+				return diskFailure
 			}
 		}
 		return otherError
@@ -79,6 +80,7 @@ func OpenSQLite(ctx context.Context, path string) (*DB, error) {
 		Dialect:   &sqliteDialect,
 		writer:    open(sqliteWriter, 1),
 		reader:    open(sqliteReader, sqliteReaders),
+		path:      path,
 		writeTurn: make(chan struct{}, 1),
 	}
 	db.reader.SetConnMaxIdleTime(2 * time.Second)

@@ -141,7 +141,7 @@ func TestNodeIsNotReadyWhileItsDatabaseIsDown(t *testing.T) {
 
 	s.awaitReadiness(http.StatusServiceUnavailable, "database")
 	s.wantStatus(s.raw("GET /healthz", ""), http.StatusOK)
-	s.wantMetric(`hongbao_store_up{store="journal"}`, 0)
+	s.awaitMetric(`hongbao_store_up{store="journal"}`, zero)
 	s.wantMetric("hongbao_journal_wins", -1)
 
 	s.must(database.Restart())

@@ -4,10 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/url"
 	"time"
 
 	"github.com/redis/rueidis"
+
+	"hongbao/internal/storeurl"
 )
 
 const (
@@ -21,10 +22,20 @@ const (
 
 // Connect opens a client that never sends a command twice.
 func Connect(address string) (rueidis.Client, error) {
+	const expected = "the Redis URL must look like redis://:password@host:6379/0"
+	parsed, err := storeurl.Parse(address)
+	if err != nil {
+		return nil, fmt.Errorf("%s; %w", expected, err)
+	}
 	options, err := rueidis.ParseURL(address)
 	if err != nil { // the error quotes what it took for a port or a path, which may be the password
-		return nil, errors.New("the Redis URL must look like redis://:password@host:6379/0, with special characters percent-encoded")
+		return nil, errors.New(expected + ", with special characters percent-encoded")
 	}
+	if options.DialCtxFn == nil { // unix:// has its own
+		options.DialCtxFn = dialTCP
+	}
+	client := &redialer{}
+	options.DialCtxFn = client.remembering(options.DialCtxFn)
 	options.DisableCache = true
 	options.DisableRetry = true
 	options.PipelineMultiplex = -1 // one connection to each server: calls are batched already
@@ -33,14 +44,14 @@ func Connect(address string) (rueidis.Client, error) {
 	options.ClusterOption.ShardsRefreshInterval = topologyInterval
 	options.ClusterOption.MaxMovedRedirections = maxRedirections
 	if options.Sentinel.MasterSet != "" {
-		parsed, _ := url.Parse(address) // it parsed above
-		options.Sentinel.Username, options.Sentinel.Password = parsed.Query().Get("sentinel_username"), parsed.Query().Get("sentinel_password")
+		options.Sentinel.Username = parsed.Query().Get("sentinel_username")
+		options.Sentinel.Password = parsed.Query().Get("sentinel_password")
 		options.Sentinel.Dialer, options.Sentinel.TLSConfig = options.Dialer, options.TLSConfig
 		options.Sentinel.TopologyRefreshInterval = topologyInterval
 	}
-	client, err := rueidis.NewClient(options)
+	client.Client, err = rueidis.NewClient(options)
 	for try := 1; try < startTries && timedOut(err); try++ {
-		client, err = rueidis.NewClient(options)
+		client.Client, err = rueidis.NewClient(options)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("connect to Redis: %w; check the address, user and password in --redis-url", err)

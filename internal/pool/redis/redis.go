@@ -2,19 +2,15 @@
 package redis
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"github.com/redis/rueidis"
 
 	"hongbao/internal/breaker"
 	"hongbao/internal/packet"
-	"hongbao/internal/pool"
 )
 
 // Store is a pool.Store that any number of nodes can share.
@@ -52,25 +48,6 @@ func (s *Store) pipeline(ctx context.Context, commands rueidis.Commands) (result
 		return slices.Repeat([]rueidis.RedisResult{rueidis.NewErrorResult(err)}, len(commands))
 	}
 	return results
-}
-
-// Ping checks that a server answers.
-func (s *Store) Ping(ctx context.Context) error {
-	return s.client.Do(ctx, s.client.B().Ping().Build()).Error()
-}
-
-// Check tries every command that pools need on a throwaway pool, so that a gap shows at start and not at the first grab.
-func (s *Store) Check(ctx context.Context) error {
-	id := packet.NewID(0)
-	err := s.Load(ctx, []pool.Load{{ID: id, Epoch: 1, Holders: []packet.Win{{Slot: 1}}, Life: time.Minute}})[0]
-	if err == nil {
-		err = s.Take(ctx, []pool.Take{{ID: id, Claimants: []packet.Claimant{{User: "probe"}}, Cap: 1, Released: 2}})[0].Err
-	}
-	if err = cmp.Or(err, s.Remove(ctx, []packet.ID{id})); err != nil {
-		return fmt.Errorf("this Redis cannot hold pools: %w; it must be Redis 7 or later, or Valkey, a master with memory to spare, "+
-			"not behind a proxy that refuses INFO, and an ACL user needs `~%s* +@connection +@scripting +@hash +get +set +time +info +unlink +pexpire +role +cluster|slots +cluster|shards`", err, s.prefix)
-	}
-	return nil
 }
 
 // Remove implements pool.Store. UNLINK frees in the background, where DEL would block Redis.

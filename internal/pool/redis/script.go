@@ -77,6 +77,9 @@ func (s *Store) run(ctx context.Context, sc script, requests []request) []reply 
 			}
 		}
 	}
+	for _, r := range replies {
+		s.leaveReplica(ctx, r.err)
+	}
 	return replies
 }
 
