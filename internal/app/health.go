@@ -18,8 +18,8 @@ const (
 	pingTimeout = time.Second
 	// Probes run unasked too, because they are how a node follows a switchover.
 	probeInterval = time.Second
-	// verdictLife bounds what polling /readyz costs the stores.
-	verdictLife = 200 * time.Millisecond
+	// probesPerSecond bounds what polling /readyz costs a store. Further callers get the last verdict.
+	probesPerSecond = 5
 )
 
 // stores is what this node depends on, by name.
@@ -34,7 +34,9 @@ type store struct {
 
 	mu       sync.Mutex
 	verdict  error
-	probedAt time.Time
+	probedAt time.Time // when the last probe ended
+	second   time.Time // in which probes are being counted
+	probes   int
 }
 
 func (s *Server) watchDatabases(d databases) {
@@ -65,17 +67,22 @@ func (s *Server) watch(name string, breaker *breaker.Breaker, probe func(context
 
 // check lets concurrent callers share one probe.
 func (s *store) check(ctx context.Context) error {
+	askedAt := time.Now()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if time.Since(s.probedAt) < verdictLife {
+	if askedAt.Sub(s.second) >= time.Second {
+		s.second, s.probes = askedAt, 0
+	}
+	if s.probedAt.After(askedAt) || s.probes == probesPerSecond {
 		return s.verdict
 	}
+	s.probes++
 	// A caller who gives up must not spoil the verdict for the others.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), pingTimeout)
 	defer cancel()
 	err := s.probe(ctx)
 	if err != nil && s.verdict == nil {
-		s.log.Error("a store takes no writes", "store", s.name, "cause", err)
+		s.log.Warn("a store takes no writes", "store", s.name, "cause", err)
 	}
 	if err == nil && s.verdict != nil {
 		s.log.Info("a store takes writes again", "store", s.name)

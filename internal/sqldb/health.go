@@ -20,7 +20,8 @@ func (db *DB) Probe(ctx context.Context) error {
 		return db.probeFile(ctx)
 	}
 	err := db.probeServer(ctx)
-	if err != nil {
+	// With no idle connection, a timeout may only mean a busy node, which new connections would slow down further.
+	if errors.Is(err, ErrReadOnly) || err != nil && db.reader.Stats().Idle > 0 {
 		db.endpoint.reconnect()
 	}
 	return err
