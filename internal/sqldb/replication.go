@@ -23,7 +23,8 @@ func judgeLocks(v variables) error {
 	_, tidb := v["tidb_txn_mode"] // its version can be set to anything
 	switch {
 	case tidb || strings.Contains(v["version"], "tidb"):
-		return errors.New("the database is TiDB, which has no share locks, " + harm + ": use MySQL, MariaDB or PostgreSQL")
+		return errors.New("the database is TiDB, which has no share locks, " + harm +
+			": use MySQL, MariaDB or PostgreSQL")
 	case v.on("wsrep_on") && v["wsrep_provider"] != "none":
 		return errors.New("the database is a Galera cluster, whose locks hold on one server only, " + harm +
 			": use one primary with wsrep_on=OFF, and a semi-synchronous replica")

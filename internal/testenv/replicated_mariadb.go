@@ -56,7 +56,9 @@ func (mariaDBReplicator) follow(source, replica *SQL) error {
 }
 
 func clientOptions(s *SQL) []string {
-	return []string{"--no-defaults", "--host=127.0.0.1", "--port=" + s.port, "--user=" + sqlUser, "--password=" + sqlPassword}
+	return []string{
+		"--no-defaults", "--host=127.0.0.1", "--port=" + s.port, "--user=" + sqlUser, "--password=" + sqlPassword,
+	}
 }
 
 func (m mariaDBReplicator) awaitCopy(primary, replica *SQL) error {

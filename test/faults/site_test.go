@@ -35,9 +35,15 @@ var (
 	cluster    = topology{"Cluster+MariaDB", (*site).setUpCluster, [][]fault{nodeLane, databaseLane, {flushAll, evict, clusterFailover, migrateSlot}}}
 	embedded   = topology{"embedded", (*site).setUpEmbedded, [][]fault{{killNode, stopNode, fillDisk}}}
 
-	replicaLanes = [][]fault{{killNode, stopNode}, {failOverDatabase, failOverStalledDatabase, loseCommitReply}, {flushAll}}
-	semiSync     = topology{"Semi-sync MariaDB", replicated(testenv.NewReplicatedMariaDB, testenv.Synchronous), replicaLanes}
-	syncStandby  = topology{"Sync PostgreSQL", replicated(testenv.NewReplicatedPostgres, testenv.Synchronous), replicaLanes}
+	failoverLane = []fault{failOverDatabase, failOverStalledDatabase, loseCommitReply}
+	replicaLanes = [][]fault{{killNode, stopNode}, failoverLane, {flushAll}}
+
+	semiSync = topology{
+		"Semi-sync MariaDB", replicated(testenv.NewReplicatedMariaDB, testenv.Synchronous), replicaLanes,
+	}
+	syncStandby = topology{
+		"Sync PostgreSQL", replicated(testenv.NewReplicatedPostgres, testenv.Synchronous), replicaLanes,
+	}
 
 	topologies = []topology{standalone, sentinel, cluster, semiSync, syncStandby, embedded}
 )
