@@ -16,8 +16,9 @@ type endpoint struct {
 	driver.Connector
 	dialect *Dialect
 
-	retiredAt atomic.Pointer[time.Time] // when reconnect last took effect
+	retiredAt atomic.Pointer[time.Time] // when the open connections were last retired
 	primary   atomic.Pointer[string]    // the Home that transactions were last seen to reach
+	demoted   atomic.Bool               // the last probe that was answered found the server read-only
 	splits    atomic.Bool               // see checkRouting
 }
 
@@ -53,6 +54,12 @@ func (e *endpoint) reconnect() {
 	if last == nil || time.Since(*last) > reconnectPause {
 		e.retiredAt.CompareAndSwap(last, new(time.Now()))
 	}
+}
+
+// reinstate lets writes through again, on new connections only: some of the open ones may lead to the old primary.
+func (e *endpoint) reinstate() {
+	e.retiredAt.Store(new(time.Now()))
+	e.demoted.Store(false)
 }
 
 // connection is a driver's connection that its endpoint can retire.

@@ -113,6 +113,8 @@ func (db *DB) Write(ctx context.Context, write func(Session) error) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		}
+	} else if db.endpoint.demoted.Load() { // MySQL would let an administrator's account write, and the write be lost
+		return ErrReadOnly
 	}
 	for try := 1; ; try++ {
 		err := db.Breaker.Do(func() error { return db.transact(ctx, db.writer, nil, write) })

@@ -20,9 +20,14 @@ func (db *DB) Probe(ctx context.Context) error {
 		return db.probeFile(ctx)
 	}
 	err := db.probeServer(ctx)
-	// With no idle connection, a timeout may only mean a busy node, which new connections would slow down further.
-	if errors.Is(err, ErrReadOnly) || err != nil && db.reader.Stats().Idle > 0 {
+	switch {
+	case errors.Is(err, ErrReadOnly):
+		db.endpoint.demoted.Store(true)
 		db.endpoint.reconnect()
+	case err != nil && db.reader.Stats().Idle > 0: // with none idle, the node may only be busy
+		db.endpoint.reconnect()
+	case err == nil && db.endpoint.demoted.Load():
+		db.endpoint.reinstate()
 	}
 	return err
 }

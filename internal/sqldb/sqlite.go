@@ -35,7 +35,8 @@ var sqliteDialect = Dialect{
 				return duplicateKey
 			case sqlite3.SQLITE_BUSY:
 				return lockTimeout
-			case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_FSYNC, sqlite3.SQLITE_IOERR_SHMSIZE:
+			case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE,
+				sqlite3.SQLITE_IOERR_FSYNC, sqlite3.SQLITE_IOERR_SHMSIZE:
 				return diskFailure
 			}
 		}

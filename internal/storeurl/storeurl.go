@@ -23,16 +23,16 @@ func Parse(address string) (*url.URL, error) {
 	if err != nil { // the error would repeat the password
 		return nil, errMalformed
 	}
-	afterHost := parsed.Opaque + parsed.EscapedFragment()
+	afterHost := []string{parsed.Opaque, parsed.EscapedFragment()}
 	if parsed.Scheme != "unix" {
-		afterHost += parsed.EscapedPath()
+		afterHost = append(afterHost, parsed.EscapedPath())
 	}
 	for option := range strings.SplitSeq(parsed.RawQuery, "&") {
 		if name, _, _ := strings.Cut(option, "="); !slices.Contains(textOptions, name) {
-			afterHost += option
+			afterHost = append(afterHost, option)
 		}
 	}
-	if strings.Contains(afterHost, "@") {
+	if strings.Contains(strings.Join(afterHost, ""), "@") {
 		return nil, errMalformed
 	}
 	return parsed, nil

@@ -55,16 +55,16 @@ func TestNodeFollowsADatabaseSwitchoverBehindOneAddress(t *testing.T) {
 			s := newServer(t, storage, storage.Serve(t))
 			id := s.send(client.SendRequest{SenderID: "ann", Amount: 100, Count: 100}).ID
 			s.grabAtOnce(id, users(50))
-			s.packet(id) // waits for settlement, as read_only does not bind the test's MariaDB account
 
 			pair.Demote(t)
 			s.awaitReadiness(http.StatusServiceUnavailable, "the database is read-only")
 			s.awaitMetric(`hongbao_store_up{store="journal"}`, zero)
 			s.awaitMetric(`hongbao_store_up{store="ledger"}`, zero)
+			s.wantStatus(s.raw("POST /v1/packets/"+id+"/grab", `{"user_id":"cy"}`), http.StatusServiceUnavailable)
 
 			pair.MoveAddress(t)
-			s.awaitReadiness(http.StatusOK, `"ok"`)
 			s.wantWinSoon(id, "cy")
+			s.awaitReadiness(http.StatusOK, `"ok"`)
 			s.wantBalance("cy", 1)
 			storage.CheckBooks(t)
 		})
