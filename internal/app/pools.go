@@ -35,7 +35,7 @@ func (s *Server) openPools(ctx context.Context, limiter *limit.Limiter) (pool.St
 		return nil, fmt.Errorf("this Redis cannot share rate limits: %w; %s", err, pools.Needs())
 	}
 	s.watch(redisStore, pools.Breaker, pools.Probe)
-	s.background(func(ctx context.Context) { limiter.Share(ctx, client, s.config.RedisPrefix) })
+	s.background(func(ctx context.Context) { limiter.Share(ctx, client, pools.KeyPrefix) })
 	return pools, nil
 }
 

@@ -32,7 +32,7 @@ func (l *Limiter) report(key Key, news report) {
 // Share makes the limits hold across the nodes of one Redis, until the context ends. Requests never wait
 // for it: busy keys are reported in the background, and each node takes on the debt that all have run up.
 // While Redis is down, each node limits by itself.
-func (l *Limiter) Share(ctx context.Context, client rueidis.Client, prefix string) {
+func (l *Limiter) Share(ctx context.Context, client rueidis.Client, prefix func() string) {
 	script := rueidis.NewLuaScript(shareSource)
 	for range clock.Ticks(ctx, shareInterval) {
 		l.mu.Lock()
@@ -40,7 +40,7 @@ func (l *Limiter) Share(ctx context.Context, client rueidis.Client, prefix strin
 		l.reports = map[Key]report{}
 		l.mu.Unlock()
 		if len(reports) > 0 {
-			l.exchange(ctx, client, script, prefix, reports)
+			l.exchange(ctx, client, script, prefix(), reports)
 		}
 	}
 }

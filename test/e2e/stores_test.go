@@ -61,7 +61,7 @@ func TestNamedRightsSufficeUnderAKeyPrefix(t *testing.T) {
 	s := newServer(t, storage, storage.Serve(t, flags...))
 	s.set(client.Settings{UserRate: new(2), BanAfter: new(0)})
 	testenv.Eventually(t, "a rate is shared", func() bool {
-		return s.visit("bo", "").status == http.StatusTooManyRequests && len(keysOf(t, redis, "shop:rate:*")) > 0
+		return s.visit("bo", "").status == http.StatusTooManyRequests && len(keysOf(t, redis, "shop:*:rate:*")) > 0
 	})
 	if len(keysOf(t, redis, "shop:*:pool:*")) < 2 || len(keysOf(t, redis, "[^s]*")) > 0 {
 		t.Errorf("the keys are %v", keysOf(t, redis, "*"))

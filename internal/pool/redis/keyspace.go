@@ -13,17 +13,12 @@ func (s *Store) In(name string) *Store {
 	return other
 }
 
-// keyspace is the name given to SetKeyspace, and empty before that.
-func (s *Store) keyspace() string {
+// KeyPrefix starts every key of this ledger.
+func (s *Store) KeyPrefix() string {
 	if name := s.space.Load(); name != nil {
-		return *name
+		return s.prefix + *name + ":"
 	}
-	return ""
+	return s.prefix
 }
 
-func (s *Store) key(id packet.ID) string {
-	if name := s.keyspace(); name != "" {
-		return s.prefix + name + ":pool:" + string(id)
-	}
-	return s.prefix + "pool:" + string(id)
-}
+func (s *Store) key(id packet.ID) string { return s.KeyPrefix() + "pool:" + string(id) }

@@ -25,7 +25,7 @@ func (s *Store) Exchange(ctx context.Context, raise, covered timeline.Marks) (ti
 			args = append(args, fmt.Sprintf(laneFormat, lane.Timeline, lane.ID), strconv.FormatInt(commits, 10))
 		}
 	}
-	board := s.run(ctx, marksScript, []request{{s.prefix + s.keyspace() + ":marks", args}})[0]
+	board := s.run(ctx, marksScript, []request{{s.KeyPrefix() + "marks", args}})[0]
 	if board.err != nil {
 		return nil, board.err
 	}

@@ -17,7 +17,7 @@ import (
 type Store struct {
 	client rueidis.Client
 	prefix string
-	space  atomic.Pointer[string] // see keyspace
+	space  atomic.Pointer[string] // see SetKeyspace
 	// Breaker is nil until Guard.
 	Breaker *breaker.Breaker
 }
