@@ -58,8 +58,8 @@ var postgresSession = fmt.Sprintf("SET default_transaction_isolation = 'read com
 	// A hash or merge join would read all of the second table for each page of the first.
 	"SET jit = off; SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; "+
 	"SET lock_timeout = %d; SET idle_in_transaction_session_timeout = %[2]d; SET tcp_user_timeout = %[2]d; "+
-	// An answered win must be on disk, whatever the server's default. Stronger settings stay.
-	"SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
+	// An answered win must be on disk, and on a synchronous standby's, whatever the default. A stronger one stays.
+	"SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') <> 'remote_apply'",
 	lockWait.Milliseconds(), silenceAllowed.Milliseconds())
 
 func connectorForPostgres(address *url.URL) (driver.Connector, error) {
@@ -73,7 +73,8 @@ func connectorForPostgres(address *url.URL) (driver.Connector, error) {
 	}
 	config.ConnectTimeout = connectTimeout
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec // statements vary with the batch, so a cache would only churn
-	return stdlib.GetConnector(*config, stdlib.OptionAfterConnect(func(ctx context.Context, connection *pgx.Conn) error {
+	setSession := stdlib.OptionAfterConnect(func(ctx context.Context, connection *pgx.Conn) error {
 		return connection.PgConn().Exec(ctx, postgresSession).Close()
-	})), nil
+	})
+	return stdlib.GetConnector(*config, stdlib.OptionBeforeConnect(neverCancel), setSession), nil
 }
