@@ -42,11 +42,10 @@ func (e *exchanger) catchUp(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), boardTimeout)
 	defer cancel()
-	rest := freshness
+	e.nextDue = time.Now().Add(freshness)
 	if e.witness.exchange(ctx, e.board) != nil {
-		rest = boardRest
+		e.nextDue = time.Now().Add(boardRest)
 	}
-	e.nextDue = time.Now().Add(rest)
 }
 
 func (e *exchanger) announce() {
