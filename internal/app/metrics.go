@@ -29,7 +29,7 @@ var (
 	clockOffset   = gauge("clock_offset_seconds", "How far the database's clock is ahead of this machine's.")
 	sinkBacklog   = gauge("sink_backlog", "Events that the sink has not accepted yet.", "sink")
 	sinkFailures  = gauge("sink_failures", "Failed deliveries to the sink since the last that worked.", "sink")
-	storeUp       = gauge("store_up", "1 if the store answers this node.", "store")
+	storeUp       = gauge("store_up", "1 if the store takes this node's writes.", "store")
 	breakerOpen   = gauge("breaker_open", "1 while calls to the store fail fast.", "store")
 )
 

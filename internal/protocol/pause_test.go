@@ -93,7 +93,7 @@ func TestResumeThatStallsBeforeTheGateCannotUndoAPause(t *testing.T) {
 		gateMove.Await()
 		must(t, setPaused(t, operator, p, true))
 		gateMove.Release()
-		_ = <-resumed // it came before the pause, or its connection was dropped
+		t.Log("the resume:", <-resumed) // it came before the pause, or its connection was dropped
 		wantPausedUntilResumed(t, s, operator, p)
 	})
 }
