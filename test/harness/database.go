@@ -64,7 +64,7 @@ func (s *Storage) ForgeWins(t testing.TB, packetID string, wins ...packet.Win) {
 	testenv.Require(t, err)
 	defer db.Close()
 	placeholder := "?"
-	if strings.HasPrefix(s.DatabaseURL, "postgres") {
+	if s.isPostgres() {
 		placeholder = "$1"
 	}
 	no, _ := packet.ID(packetID).No()

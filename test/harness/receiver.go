@@ -30,6 +30,7 @@ type Receiver struct {
 type Delivery struct {
 	ID     string         `json:"-"`
 	Bytes  int            `json:"-"`
+	Body   string         `json:"-"`
 	Status int            `json:"-"` // of the answer
 	Events []client.Event `json:"events"`
 }
@@ -47,6 +48,7 @@ func NewReceiver(t testing.TB) *Receiver {
 			return // the sender was killed
 		}
 		delivery := Delivery{ID: request.Header.Get(standardwebhooks.HeaderWebhookID), Bytes: len(body)}
+		delivery.Body = string(body)
 		if err := verifier.Verify(body, request.Header); err != nil {
 			t.Errorf("%s %s: %v", request.Method, request.URL, err)
 		}
