@@ -20,7 +20,7 @@ import (
 const queue, prefetch = "hongbao.events", 100
 
 // Ids are binary because Hongbao compares them byte for byte, and MySQL's collations would take Bob for bob.
-const schema = `CREATE TABLE IF NOT EXISTS red_packet_claims (
+const claimsTable = `CREATE TABLE IF NOT EXISTS red_packet_claims (
 	claim_id   VARBINARY(64) PRIMARY KEY,
 	packet_id  VARBINARY(32) NOT NULL,
 	user_id    VARBINARY(128) NOT NULL,
@@ -30,6 +30,12 @@ const schema = `CREATE TABLE IF NOT EXISTS red_packet_claims (
 	claimed_at DATETIME(3) NOT NULL,
 	KEY (user_id, claimed_at)
 ) CHARACTER SET utf8mb4`
+
+// Every event as it came, for `hongbao recover` if Hongbao's database ever goes back in time.
+const eventsTable = `CREATE TABLE IF NOT EXISTS red_packet_events (
+	event_id VARBINARY(128) PRIMARY KEY,
+	body     LONGBLOB NOT NULL
+)`
 
 func main() {
 	log.Fatal(consume(os.Getenv("RABBITMQ_URL"), os.Getenv("MYSQL_DSN")))
@@ -44,8 +50,10 @@ func consume(brokerURL, dsn string) error {
 		return err
 	}
 	defer db.Close()
-	if _, err := db.Exec(schema); err != nil {
-		return fmt.Errorf("create the table: %w", err)
+	for _, table := range []string{claimsTable, eventsTable} {
+		if _, err := db.Exec(table); err != nil {
+			return fmt.Errorf("create a table: %w", err)
+		}
 	}
 	broker, err := amqp.Dial(brokerURL)
 	if err != nil {
@@ -60,7 +68,7 @@ func consume(brokerURL, dsn string) error {
 		if err := store(db, message.Body); err != nil {
 			return fmt.Errorf("store event %s: %w", message.MessageId, err)
 		}
-		// Only after the commit. A crash in between brings the message again, and the primary key absorbs it.
+		// Only after the commits. A crash in between brings the message again, and the primary keys absorb it.
 		if err := message.Ack(false); err != nil {
 			return err
 		}
@@ -86,12 +94,17 @@ func subscribe(broker *amqp.Connection) (<-chan amqp.Delivery, error) {
 
 func store(db *sql.DB, body []byte) error {
 	var event client.Event
-	if err := json.Unmarshal(body, &event); err != nil || event.Type != client.EventClaimCreated {
+	if err := json.Unmarshal(body, &event); err != nil {
+		return err
+	}
+	// Not INSERT IGNORE, which would also hide a value that does not fit.
+	_, err := db.Exec(`INSERT INTO red_packet_events VALUES (?, ?) ON DUPLICATE KEY UPDATE event_id = event_id`,
+		event.EventID, body)
+	if err != nil || event.Type != client.EventClaimCreated {
 		return err
 	}
 	claim := event.Data
-	// Not INSERT IGNORE, which would also hide a value that does not fit.
-	_, err := db.Exec(`INSERT INTO red_packet_claims VALUES (?, ?, ?, ?, ?, ?, ?) ON DUPLICATE KEY UPDATE claim_id = claim_id`,
+	_, err = db.Exec(`INSERT INTO red_packet_claims VALUES (?, ?, ?, ?, ?, ?, ?) ON DUPLICATE KEY UPDATE claim_id = claim_id`,
 		claim.ClaimID, claim.PacketID, claim.UserID, claim.Amount, claim.Currency, string(claim.Metadata), event.CreatedAt)
 	return err
 }

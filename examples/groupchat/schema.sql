@@ -18,5 +18,8 @@ CREATE TABLE IF NOT EXISTS sends (
 -- Money that has entered a wallet. The primary key is what pays each event once.
 CREATE TABLE IF NOT EXISTS payouts (event_id TEXT PRIMARY KEY, user_id TEXT NOT NULL, amount INTEGER NOT NULL, metadata TEXT NOT NULL);
 
+-- Every event as it came, for `hongbao recover` if Hongbao's database ever goes back in time.
+CREATE TABLE IF NOT EXISTS events (event_id TEXT PRIMARY KEY, body TEXT NOT NULL);
+
 INSERT OR IGNORE INTO wallets VALUES ('alice', 10000), ('bob', 10000), ('carol', 10000);
 INSERT OR IGNORE INTO members VALUES ('family', 'alice'), ('family', 'bob'), ('family', 'carol');

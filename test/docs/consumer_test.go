@@ -69,6 +69,9 @@ func TestConsumerStoresEachClaimOnceThroughFailuresAndRepeats(t *testing.T) {
 	grab(1) // it is queued behind the repeats
 	testenv.Eventually(t, "the last claim is stored", func() bool { return rows("claim_id = ?", wins[len(wins)-1].ClaimID) == 1 })
 	want(t, "rows", rows("TRUE"), len(wins))
+	var events int
+	testenv.Require(t, db.QueryRow("SELECT COUNT(*) FROM red_packet_events").Scan(&events))
+	want(t, "raw events, with the packet's creation", events, len(wins)+1)
 	for _, win := range wins {
 		want(t, "rows of "+win.ClaimID, rows("claim_id = ? AND user_id = ? AND amount = ? AND BINARY metadata = ?", win.ClaimID, win.UserID, win.Amount, metadata), 1)
 	}

@@ -9,6 +9,9 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -25,13 +28,14 @@ const (
 
 type groupChat struct {
 	t            *testing.T
+	storage      *harness.Storage
 	node         *harness.Node
 	address, dir string
 }
 
 func newGroupChat(t *testing.T) *groupChat {
-	c := &groupChat{t: t, address: freeAddress(t), dir: t.TempDir()}
-	c.node = harness.Embedded.New(t).Serve(t, "--webhook-url", "http://"+c.address+"/hongbao-events", "--webhook-secret", webhookSecret("c"))
+	c := &groupChat{t: t, storage: harness.Embedded.New(t), address: freeAddress(t), dir: t.TempDir()}
+	c.node = c.storage.Serve(t, "--webhook-url", "http://"+c.address+"/hongbao-events", "--webhook-secret", webhookSecret("c"))
 	return c
 }
 
@@ -106,6 +110,32 @@ func TestChatPaysEachEventOnce(t *testing.T) {
 	unsigned := `{"events":[{"event_id":"x","type":"claim.created","data":{"funding":"external","campaign":"group-chat","user_id":"bob","amount":5}}]}`
 	want(t, "an unsigned event", c.call("", "POST /hongbao-events", unsigned, nil), http.StatusUnauthorized)
 	want(t, "gains", [3]int64{c.gain("alice"), c.gain("bob"), c.gain("carol")}, [3]int64{-bob.Amount - carol.Amount, bob.Amount, carol.Amount})
+}
+
+func TestChatsOwnEventsRecoverHongbaoAndNobodyIsPaidTwice(t *testing.T) {
+	t.Parallel()
+	c := newGroupChat(t)
+	c.start(c.node.URL)
+	backup := c.storage.Backup(t)
+	var sent bubble
+	var bob client.Result
+	c.call("alice", "POST "+familyPackets, gift, &sent)
+	c.call("bob", "POST "+familyPackets+"/"+sent.PacketID+"/grab", "", &bob)
+	testenv.Eventually(t, "bob is paid", func() bool { return c.gain("bob") != 0 })
+	c.node.Kill()
+	c.storage.Restore(t, backup)
+	c.node.Restart()
+
+	query := exec.Command(harness.Program(t, "sqlite3"), "-cmd", ".timeout 5000", "chat.db", "SELECT body FROM events")
+	query.Dir = c.dir
+	evidence := filepath.Join(t.TempDir(), "evidence.jsonl")
+	testenv.Require(t, os.WriteFile(evidence, []byte(output(t, query)), 0o600))
+	c.storage.Operate(t, "recover", evidence, "--complete")
+	c.storage.Operate(t, "resume")
+
+	testenv.Eventually(t, "alice has her refund", func() bool { return c.gain("alice") != -900 })
+	want(t, "gains", [2]int64{c.gain("alice"), c.gain("bob")}, [2]int64{-bob.Amount, bob.Amount})
+	want(t, "bob's bubble", c.bobsHistory()[0], bubble{sent.PacketID, bob.Amount})
 }
 
 func TestChatKeepsNoMoneyForARefusedPacket(t *testing.T) {

@@ -57,6 +57,9 @@ func TestGuideCommandsPrintWhatItShows(t *testing.T) {
 			if strings.Contains(commands, "python3") {
 				needPrograms(t, "python3", "javac")
 			}
+			if strings.Contains(commands, "sqlite3") {
+				needPrograms(t, "sqlite3")
+			}
 			var servers []string
 			if strings.Contains(commands, "RABBITMQ_URL") {
 				servers = brokerAndDatabase(t)
