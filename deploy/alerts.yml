@@ -3,8 +3,21 @@
 groups:
   - name: hongbao
     rules:
+      - alert: HongbaoDatabaseWentBack
+        expr: max(hongbao_rolled_back) == 1
+        labels: {severity: page}
+        annotations:
+          summary: The database went back in time, so nothing is won, spent or refunded. Follow docs/recovery.md.
+
+      - alert: HongbaoPacketsInDoubt
+        expr: max(hongbao_doubtful_packets) > 0 and max(hongbao_rolled_back) == 0
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: The hold is over, but some packets are still in doubt. `hongbao recover --complete` releases them.
+
       - alert: HongbaoPacketFrozen
-        expr: max(hongbao_frozen_packets) > 0
+        expr: max(hongbao_frozen_packets - hongbao_doubtful_packets) > 0
         labels: {severity: page}
         annotations:
           summary: A packet's wins conflict, and its money is held. Run `hongbao frozen`.
@@ -74,11 +87,11 @@ groups:
           summary: Pools keep being lost. Redis may be evicting, or the nodes may not share one Redis.
 
       - alert: HongbaoHeld
-        expr: max(hongbao_held) == 1
+        expr: max(hongbao_held) == 1 and max(hongbao_rolled_back) == 0
         for: 15m
         labels: {severity: ticket}
         annotations:
-          summary: Grabs, refunds and events are held after a restore. `hongbao resume` ends that.
+          summary: Grabs, refunds and events are still held. `hongbao resume` ends that.
 
       - alert: HongbaoClockOff
         expr: abs(hongbao_clock_offset_seconds) > 1

@@ -228,8 +228,8 @@ func TestConsoleOverviewKeepsNodesApartAndRestsWhileHidden(t *testing.T) {
 		close(release)
 		o.Until(`[...document.querySelectorAll(".figures dd")].map(figure => figure.firstChild.data).join() === "50,10,20 ms,7"`)
 		o.WaitText(".facts", "status 502")
-		if notices := o.Count(".notice"); notices != 3 {
-			o.t.Errorf("%d notices, want those of the store, the hold and the frozen packets", notices)
+		if notices := o.Count(".notice"); notices != 2 {
+			o.t.Errorf("%d notices, want those of the store and the frozen packets", notices)
 		}
 		o.screens("overview-trouble")
 

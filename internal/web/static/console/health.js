@@ -15,9 +15,10 @@ const t = texts({
   unattended: ["无节点投递", "Unattended"],
   waiting: ["待投递 {count} 条，最早 {time}", "{count} waiting, since {time}"],
   noSinks: ["暂无投递目标。配置 Webhook、RabbitMQ 或 ActiveMQ 后，可在此查看投递状态。", "No sinks to show. A webhook, RabbitMQ or ActiveMQ appears here once it is configured."],
-  held: ["系统已挂起：抢红包、退款和事件投递均已暂停。核对账目后可在设置中解除。", "The service is on hold: grabs, refunds and events wait. Lift the hold once the books are checked."],
-  settings: ["前往设置", "Open settings"],
-  frozen: ["有 {count} 个红包因领取记录冲突被冻结，资金已暂扣，其余红包不受影响。", "Frozen packets: {count}. Their wins conflict, so their money is held. All others go on."],
+  frozen: [
+    "有 {count} 个红包被冻结，资金已暂扣：它们的领取记录存在冲突，或因数据库回退而有待核实。",
+    "Frozen packets: {count}. Their money is held: their wins conflict, or are in doubt since the database went back.",
+  ],
   audit: ["前往账目核对", "Open the audit"],
   unreachable: ["无法连接：{stores}。部分请求可能失败。", "Cannot reach: {stores}. Some requests may fail."],
 });
@@ -39,7 +40,6 @@ export function Alarms({ stats }) {
   const down = Object.keys(stats.stores).filter((name) => !stats.stores[name]);
   return html`
     ${down.length > 0 && html`<${Notice} tone="bad">${fill(t.unreachable, { stores: down.map(nameOf).join(", ") })}<//>`}
-    ${stats.held && html`<${Notice} tone="warn">${t.held} <a href=${link("settings")}>${t.settings}</a><//>`}
     ${stats.frozen_packets > 0 && html`<${Notice} tone="bad">${fill(t.frozen, { count: number(stats.frozen_packets) })} <a href=${link("audit")}>${t.audit}</a><//>`}`;
 }
 

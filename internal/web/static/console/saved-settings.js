@@ -1,6 +1,7 @@
 import { ApiError, api, get } from "./api.js";
 import { Notice } from "./components.js";
 import { useLoad } from "./load.js";
+import { store } from "./store.js";
 import { texts } from "./texts.js";
 import { html, useState } from "./view.js";
 
@@ -9,7 +10,8 @@ import { html, useState } from "./view.js";
 /** @typedef {"max_packet_amount" | "daily_amount" | "daily_count"} LimitName */
 /** @typedef {"deny_users" | "allow_users" | "deny_addresses" | "allow_addresses" | "unlimited_senders"} ListName */
 /**
- * @typedef {{ version: number, send_limits: Record<string, Partial<Record<LimitName, number>> | undefined> }
+ * @typedef {{ version: number, rolled_back: boolean }
+ *   & { send_limits: Record<string, Partial<Record<LimitName, number>> | undefined> }
  *   & Record<SwitchName, boolean> & Record<RateName, number> & Record<ListName, string[]>} Settings
  */
 /** @typedef {(change: Partial<Settings>) => Promise<boolean>} Save False if someone else had changed the settings. */
@@ -18,6 +20,9 @@ const t = texts({
   saved: ["已保存，2 秒内在所有节点生效。", "Saved. Every node follows within 2 seconds."],
   conflict: ["未保存：其他人刚刚修改了设置。已载入最新内容，请确认后再次保存。", "Not saved: someone else has just changed the settings. Their change is shown now. Check yours and save again."],
 });
+
+/** The version that was last saved from this page, so that what shows the settings elsewhere can follow at once. */
+export const savedVersion = store(0);
 
 /** The settings, and a way to change them that never overwrites a change which the operator has not seen. */
 export function useSettings() {
@@ -29,7 +34,10 @@ export function useSettings() {
   /** @type {Save} */
   async function save(change) {
     try {
-      setLast({ settings: await api("PUT", "/v1/settings", { body: { ...change, version: data?.version } }), saved: true });
+      /** @type {Settings} */
+      const settings = await api("PUT", "/v1/settings", { body: { ...change, version: data?.version } });
+      setLast({ settings, saved: true });
+      savedVersion.set(settings.version);
       return true;
     } catch (error) {
       if (!(error instanceof ApiError && error.status === 409)) throw error;

@@ -1,5 +1,5 @@
 import { formatAmount, parseAmount } from "../shared/money.js";
-import { Card, Facts, Loaded, Screen } from "./components.js";
+import { Card, Facts, Loaded, Notice, Screen } from "./components.js";
 import { Confirm } from "./confirm.js";
 import { Field, submitting } from "./fields.js";
 import { money, number } from "./format.js";
@@ -27,7 +27,14 @@ const t = texts({
   history: ["允许查询记录", "History"],
   historyHint: ["关闭后列表、汇总和对账单暂停服务，控制台也不例外。", "When off, lists, summaries and statements are refused, here too."],
   held: ["暂停领取与退款", "Hold"],
-  heldHint: ["暂停领取、退款和事件推送。从备份恢复后会自动开启。", "Holds grabs, refunds and events. Restoring a backup turns it on."],
+  heldHint: [
+    "暂停领取、退款和事件推送。数据库回退或从备份恢复后会自动开启。",
+    "Holds grabs, refunds and events. It turns itself on when the database goes back in time.",
+  ],
+  endsRecovery: [
+    "数据库曾回退。如果尚未补回丢失的记录，解除挂起后，用户可以再次花掉已经花过的钱。",
+    "The database went back in time. Unless what was lost has been entered, users can now spend the same money again.",
+  ],
   on: ["开", "On"],
   off: ["关", "Off"],
   rates: ["限流与封禁", "Rates and bans"],
@@ -139,7 +146,12 @@ function Form({ settings, save, notice, saved }) {
         <button type="submit" class="button primary" disabled=${invalid}>${t.save}</button>
       </div>
     </form>
-    ${confirming && html`<${Confirm} title=${t.confirm} action=${t.save} onConfirm=${commit} onClose=${() => setConfirming(false)}><${Facts} items=${changes} /><//>`}`;
+    ${confirming &&
+    html`
+      <${Confirm} title=${t.confirm} action=${t.save} onConfirm=${commit} onClose=${() => setConfirming(false)}>
+        <${Facts} items=${changes} />
+        ${settings.rolled_back && !isOn("held") && html`<${Notice} tone="bad">${t.endsRecovery}<//>`}
+      <//>`}`;
 }
 
 export function SettingsScreen() {

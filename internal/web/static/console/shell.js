@@ -1,6 +1,7 @@
 import { chooseLanguage, language } from "../shared/language.js";
 import { api } from "./api.js";
 import { Empty, Failure, Screen } from "./components.js";
+import { HoldBanner } from "./hold-banner.js";
 import { Icon } from "./icons.js";
 import { useAction } from "./load.js";
 import { link, route } from "./router.js";
@@ -68,6 +69,9 @@ export function Shell({ hidden }) {
         </nav>
         <${Account} />
       </header>
-      <main ref=${main} tabindex="-1"><${current?.screen ?? Lost} key="${section}/${id}" id=${id} query=${query} /></main>
+      <main ref=${main} tabindex="-1">
+        <${HoldBanner} />
+        <${current?.screen ?? Lost} key="${section}/${id}" id=${id} query=${query} />
+      </main>
     </div>`;
 }
