@@ -78,7 +78,7 @@ func (w *witness) noteWins(results []client.Result) {
 			continue
 		}
 		told := win{result.PacketID, result.UserID, result.Amount}
-		if first, known := w.wins[result.ClaimID]; known && first != told {
+		if first, known := w.wins[result.ClaimID]; known && first != told && !w.t.Failed() { // one of a flood will do
 			w.t.Errorf("share %s was answered as %+v, and again as %+v", result.ClaimID, first, told)
 		}
 		w.wins[result.ClaimID] = told
