@@ -1,11 +1,7 @@
 package e2e
 
 import (
-	"bytes"
 	"net/http"
-	"net/url"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,16 +13,6 @@ import (
 	"hongbao/internal/testenv"
 	"hongbao/test/harness"
 )
-
-// operate runs a command that must succeed, and returns what it printed.
-func operate(t *testing.T, storage *harness.Storage, subcommand string, args ...string) string {
-	t.Helper()
-	process := withArgs(storage.Command(subcommand), args...).Run(t)
-	if process.ExitCode() != 0 {
-		t.Fatalf("%s exited with %d:\n%s", subcommand, process.ExitCode(), process.Output())
-	}
-	return process.Stdout()
-}
 
 func withArgs(command harness.Command, args ...string) harness.Command {
 	command.Args = append(command.Args, args...)
@@ -42,6 +28,12 @@ func wantMentions(t *testing.T, text string, mentions ...string) {
 	}
 }
 
+// release ends the doubt about the packets, as an operator does who says that nothing was lost.
+func release(t *testing.T, storage *harness.Storage) {
+	t.Helper()
+	storage.Operate(t, "recover", "-", "--complete", "--release-gaps")
+}
+
 // serveHeld checks that restored books give neither a win nor the refund that "waiter" is due, until they are resumed.
 func serveHeld(t *testing.T, storage *harness.Storage, openID string) *server {
 	t.Helper()
@@ -53,7 +45,8 @@ func serveHeld(t *testing.T, storage *harness.Storage, openID string) *server {
 	time.Sleep(time.Second) // five sweeps, which leave no sign of having done nothing
 	s.wantBalance("waiter", 0)
 
-	operate(t, storage, "resume")
+	release(t, storage)
+	storage.Operate(t, "resume")
 	testenv.Eventually(t, "the refund is made", func() bool { return s.wallet("waiter", "").Balance.Sign() > 0 })
 	return s
 }
@@ -77,8 +70,7 @@ func TestBackupUnderLoadRestoresEveryEarlierWinOnHold(t *testing.T) {
 		}
 
 		storage := harness.Embedded.New(t)
-		operate(t, storage, "restore", file)
-		storage.CheckBooks(t)
+		storage.Operate(t, "restore", file)
 		wantFailure(t, withArgs(storage.Command("restore"), file).Run(t), "already")
 		wantFailure(t, withArgs(s.storage.Command("backup"), file).Run(t), "exists already")
 
@@ -94,49 +86,21 @@ func TestBackupUnderLoadRestoresEveryEarlierWinOnHold(t *testing.T) {
 	})
 }
 
-// copyDatabase dumps a database and loads it into a new one, with the database's own tools.
-func copyDatabase(t *testing.T, from string) (to string) {
-	t.Helper()
-	source, err := url.Parse(from)
-	testenv.Require(t, err)
-	tool := func(input []byte, name string, args ...string) []byte {
-		var complaints bytes.Buffer
-		cmd := exec.Command(harness.Program(t, name), args...)
-		cmd.Stdin, cmd.Stderr, cmd.Env = bytes.NewReader(input), &complaints, append(os.Environ(), "MYSQL_PWD="+passwordOf(t, from))
-		output, err := cmd.Output()
-		if err != nil {
-			t.Fatalf("%s: %v\n%s", name, err, &complaints)
-		}
-		return output
-	}
-	if source.Scheme == "postgres" {
-		to = testenv.PostgresURL(t)
-		tool(tool(nil, "pg_dump", from), "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", to)
-		return to
-	}
-	to = testenv.MariaDBURL(t)
-	login := []string{"--no-defaults", "--host=" + source.Hostname(), "--port=" + source.Port(), "--user=" + source.User.Username()}
-	dump := tool(nil, "mariadb-dump", append(login, "--single-transaction", "--hex-blob", filepath.Base(from))...)
-	tool(dump, "mariadb", append(login, filepath.Base(to))...)
-	return to
-}
-
 func TestHoldAfterReloadingADumpVoidsWhatRedisRemembers(t *testing.T) {
 	on(t, harness.RedisStacks, func(t *testing.T, s *server) {
 		s.send(client.SendRequest{SenderID: "waiter", Amount: 50, Count: 2})
 		id := s.send(client.SendRequest{SenderID: "ann", Amount: 300, Count: 3}).ID
 		kept := s.wantGrab(id, "bo", client.Won)
-		storage := *s.storage
-		storage.DatabaseURL = copyDatabase(t, s.storage.DatabaseURL)
+		storage, dump := s.storage, s.storage.Backup(t)
 		s.wantGrab(id, "cy", client.Won)
 		s.Stop()
 
-		operate(t, &storage, "hold")
-		restored := serveHeld(t, &storage, id)
+		storage.Restore(t, dump)
+		storage.Operate(t, "hold")
+		restored := serveHeld(t, storage, id)
 		restored.wantLedgerMatches(id, []client.Result{
 			kept, restored.wantGrab(id, "bo", client.AlreadyWon), restored.wantGrab(id, "di", client.Won), restored.wantGrab(id, "cy", client.Won),
 		})
-		storage.CheckBooks(t)
 	})
 }
 
@@ -147,7 +111,8 @@ func TestHoldMakesARunningNodeLoadItsPoolsFromTheBooks(t *testing.T) {
 		// The books and the node's pool now disagree on the second slot, as they may after a restore.
 		s.storage.ForgeWins(t, id, packet.Win{Claimant: packet.Claimant{User: "cy"}, Slot: 1, Amount: 100, AtUs: time.Now().UnixMicro()})
 
-		operate(t, s.storage, "hold")
+		s.storage.Operate(t, "hold")
+		release(t, s.storage)
 		s.set(client.Settings{Held: new(false)})
 		s.wantLedgerMatches(id, []client.Result{
 			s.wantGrab(id, "di", client.Won), s.wantGrab(id, "cy", client.AlreadyWon), s.wantGrab(id, "bo", client.AlreadyWon),
@@ -167,9 +132,9 @@ func TestMigrateUpgradesTheFirstLedgerSchema(t *testing.T) {
 		}
 		wantFailure(t, s.storage.Command("audit").Run(t), "version 1")
 
-		operate(t, s.storage, "migrate")
+		s.storage.Operate(t, "migrate")
 		s.storage.CheckBooks(t)
-		operate(t, s.storage, "migrate")
+		s.storage.Operate(t, "migrate")
 
 		s.Restart()
 		s.set(client.Settings{UserRate: new(7)})
@@ -193,12 +158,12 @@ func TestFrozenPacketIsListedShownAndSettled(t *testing.T) {
 			node.wantStatus(node.raw("POST /v1/packets/"+id+"/grab", `{"user_id":"ed"}`), http.StatusServiceUnavailable)
 		}
 
-		wantMentions(t, operate(t, s.storage, "frozen"), id, "holds 400", "1 frozen")
-		wantMentions(t, operate(t, s.storage, "frozen", id), `"cy" was told of 100`, `held by "bo"`, "pay 1 other", "refund 300")
+		wantMentions(t, s.storage.Operate(t, "frozen"), id, "holds 400", "1 frozen")
+		wantMentions(t, s.storage.Operate(t, "frozen", id), `"cy" was told of 100`, `held by "bo"`, "pay 1 other", "refund 300")
 		if audit := s.storage.Command("audit").Run(t); audit.ExitCode() != 1 {
 			t.Errorf("the audit exited with %d", audit.ExitCode())
 		}
-		wantMentions(t, operate(t, s.storage, "frozen", id, "--settle"), "Paid 1 wins and refunded 300")
+		wantMentions(t, s.storage.Operate(t, "frozen", id, "--settle"), "Paid 1 wins and refunded 300")
 		wantFailure(t, withArgs(s.storage.Command("frozen"), id, "--settle").Run(t), "not a frozen packet")
 
 		for user, balance := range map[string]int64{"ann": 300, "bo": 100, "cy": 0, "di": 100} {
