@@ -183,6 +183,25 @@ func TestSpendingThatTheEvidenceDoesNotCoverIsNamedAndEnteredOnceItDoes(t *testi
 	})
 }
 
+func TestPacketStaysInDoubtWhileARecordOfItCannotBeEntered(t *testing.T) {
+	on(t, embedded, func(t *testing.T, s *site) {
+		won, refunded := s.send(3), s.send(5)
+		backup := s.storage.Backup(t)
+		s.wantGrabs(client.Won, won, "bo")
+		s.cancel(refunded)
+		s.restore(backup)
+		s.resume()
+		garble := strings.NewReplacer(`"amount":100`, `"amount":1`, `"amount":500`, `"amount":50000`)
+		garbled := strings.Split(garble.Replace(strings.Join(s.rawEvents(), "\n")), "\n")
+
+		wantExit(t, s.recover(garbled, "--complete", "--release-gaps"), 1, unreconciled, won, refunded)
+		want(t, "the packet whose win is not entered", s.packet(won).State, client.StateFrozen)
+		want(t, "the packet whose refund is not entered", s.packet(refunded).State, client.StateFrozen)
+		s.recoverAll()
+		s.wantTruth()
+	})
+}
+
 func TestFalseEvidenceIsNamedAndNeverPaysPastTheAmount(t *testing.T) {
 	t.Parallel()
 	const result = `{"outcome":"won","packet_id":"%[1]s","claim_id":"%[1]s-%d","user_id":%q,"amount":%d}`

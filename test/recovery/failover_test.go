@@ -76,6 +76,8 @@ func TestQuietFailoverGivesNoWinAndRefusesOldCursors(t *testing.T) {
 			return err == nil && *settings.Held
 		})
 		wantRolledBack(t, s.node, id)
+		// The node also remembers how far it answered, so it shows that the last win is missing.
+		wantExit(t, s.recover(without(s.evidence(), `"di"`), "--complete"), 1, unreconciled, id)
 		s.recoverAll()
 		s.wantGrabs(client.Won, id, "ed", "flo")
 		s.wantGrabs(client.SoldOut, id, "gus")

@@ -58,6 +58,8 @@ func TestNodeWithOtherDecimalsFewerCurrenciesOrAnotherZoneIsRefused(t *testing.T
 		again, err := node.Client().Send(t.Context(), order)
 		testenv.Require(t, err)
 		want(t, "a repeated send", again.ID, sent.ID)
+		_, err = node.Client().Deposit(t.Context(), client.Transfer{UserID: "ann", Amount: 1, Currency: "EUR"})
+		testenv.Require(t, err)
 		node.Stop()
 		wantNoStart(t, serve("CNY:2,PTS:0", "Asia/Shanghai"), "EUR")
 	})
