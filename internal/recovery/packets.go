@@ -204,6 +204,7 @@ func (r *run) enterWins(ctx context.Context, status packet.Status, wins []packet
 		r.entered("claim %s of %d for %q", d.ID.ClaimID(win.Slot), win.Amount, win.User)
 	}
 	for _, win := range d.Unpayable {
+		r.disputed[status.No] = true
 		r.unreconciled("claim %s of %d for %q: %s", d.ID.ClaimID(win.Slot), win.Amount, win.User, win.Reason)
 	}
 	return d.Status, nil
@@ -234,6 +235,7 @@ func (r *run) enterRefunds(ctx context.Context, status packet.Status) (packet.St
 		if fits {
 			r.entered("refund of %d from packet %s", refund.amount, status.ID)
 		} else {
+			r.disputed[status.No] = true
 			r.unreconciled("refund of %d from packet %s: it is %s, has refunded %d and holds %d",
 				refund.amount, status.ID, status.State, status.RefundedAmount, status.Outstanding())
 		}

@@ -47,12 +47,14 @@ type run struct {
 	done, total int
 	// planned is where a dry run would leave the packets in doubt.
 	planned map[packet.No]packet.Status
+	// disputed has the packets with a claim or a refund that could not be entered.
+	disputed map[packet.No]bool
 }
 
 // Run reads all the evidence before it changes anything. Money goes in before it comes out: deposits, then packets in
 // the order of their sending, then withdrawals. With complete evidence, no balance is ever short on that way.
 func Run(ctx context.Context, stores Stores, options Options) (_ Summary, err error) {
-	r := &run{Stores: stores, Options: options, planned: map[packet.No]packet.Status{}}
+	r := &run{Stores: stores, Options: options, planned: map[packet.No]packet.Status{}, disputed: map[packet.No]bool{}}
 	if r.evidence, err = newEvidence(ctx); err != nil {
 		return Summary{}, err
 	}

@@ -48,6 +48,9 @@ func (r *run) releaseOne(ctx context.Context, status packet.Status) (err error) 
 	switch {
 	case err != nil:
 		return err
+	case r.disputed[status.No]: // its money may have been paid, so it must not be given again or refunded
+		r.unreconciled("packet %s stays in doubt: correct or remove its lines that could not be entered", status.ID)
+		return nil
 	case status.RefundedAmount > 0:
 		r.unreconciled("packet %s stays in doubt: its refund shows that claims of %d are missing", status.ID, status.Outstanding())
 		return nil
