@@ -4,6 +4,7 @@ package recovery
 
 import (
 	"net/http"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -105,9 +106,26 @@ func TestNodeThatSleptThroughAFailoverHoldsThoughOthersWroteOn(t *testing.T) {
 			_, err := unaware.Deposit(t.Context(), client.Transfer{UserID: "ann", Amount: 1})
 			testenv.Require(t, err)
 		}
-		s.node.Signal(syscall.SIGCONT)
 
-		s.wantNoWinYet(id, "cy")
+		// These are under way while the node notices and holds, and must not get through once it has.
+		var latecomers sync.WaitGroup
+		for i := range 40 {
+			latecomers.Go(func() {
+				time.Sleep(time.Duration(i) * 5 * time.Millisecond)
+				if result, err := s.once.Grab(t.Context(), client.GrabRequest{PacketID: id, UserID: "cy"}); err == nil {
+					t.Errorf("a grab was answered with %s", result.Outcome)
+				}
+			})
+			latecomers.Go(func() {
+				time.Sleep(time.Duration(i) * 5 * time.Millisecond)
+				if _, err := s.once.Withdraw(t.Context(), client.Transfer{UserID: "ann", Amount: 1}); err == nil {
+					t.Error("a withdrawal was paid")
+				}
+			})
+		}
+		s.node.Signal(syscall.SIGCONT)
+		latecomers.Wait()
+
 		wantRolledBack(t, s.node, id)
 		s.recoverAll()
 		s.wantTruth()

@@ -133,6 +133,9 @@ func TestRestoredBooksSpendNothingUntilResumeAndKeepTheirDoubtAfterIt(t *testing
 		}
 		wantExit(t, s.storage.Run(t, "audit"), 1, id)
 		want(t, "ann's balance", s.balance("ann"), 800)
+
+		s.recoverAll()
+		s.wantGrabs(client.Won, id, "bo") // the cancel that was refused has left no trace
 	})
 }
 
