@@ -37,6 +37,7 @@ func release(t *testing.T, storage *harness.Storage) {
 // serveHeld checks that restored books give neither a win nor the refund that "waiter" is due, until they are resumed.
 func serveHeld(t *testing.T, storage *harness.Storage, openID string) *server {
 	t.Helper()
+	release(t, storage)
 	storage.AlterLedger(t, "UPDATE hb_progress SET due_at = 1 WHERE packet_no IN (SELECT packet_no FROM hb_packets WHERE sender_id = 'waiter')")
 	s := newServer(t, storage, storage.Serve(t))
 	s.wantProblem(s.raw("POST /v1/packets/"+openID+"/grab", `{"user_id":"eager"}`), http.StatusServiceUnavailable, client.CodeUnavailable, "held")
@@ -45,7 +46,6 @@ func serveHeld(t *testing.T, storage *harness.Storage, openID string) *server {
 	time.Sleep(time.Second) // five sweeps, which leave no sign of having done nothing
 	s.wantBalance("waiter", 0)
 
-	release(t, storage)
 	storage.Operate(t, "resume")
 	testenv.Eventually(t, "the refund is made", func() bool { return s.wallet("waiter", "").Balance.Sign() > 0 })
 	return s
@@ -128,8 +128,11 @@ func TestMigrateUpgradesTheFirstLedgerSchema(t *testing.T) {
 		s.storage.TellDatabase(t, "DROP TABLE hb_settings", "DROP TABLE hb_actions", "DROP TABLE hb_feed", "DROP TABLE hb_sinks",
 			"DROP TABLE hb_operators", "DROP TABLE hb_logins", "DROP TABLE hb_spending", "DELETE FROM hb_ledger_version WHERE version_id > 1")
 		if !strings.HasPrefix(s.storage.DatabaseURL, "mysql:") { // there a migration must be safe to run again
-			s.storage.TellDatabase(t, "DROP INDEX hb_packets_by_opening")
+			s.storage.TellDatabase(t, "DROP INDEX hb_packets_by_opening", "ALTER TABLE hb_progress DROP COLUMN doubt")
 		}
+		s.storage.TellDatabase(t, "DROP TABLE hb_identity", "DROP TABLE hb_ended_timelines", "DROP TABLE hb_marks",
+			"DROP TABLE hb_answered", "DROP TABLE IF EXISTS hb_pair")
+		s.storage.TellJournal(t, "DROP TABLE IF EXISTS hb_pair", "DELETE FROM hb_journal_version WHERE version_id > 1")
 		wantFailure(t, s.storage.Command("audit").Run(t), "version 1")
 
 		s.storage.Operate(t, "migrate")

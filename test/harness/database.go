@@ -50,7 +50,20 @@ func (s *Storage) Ledger(t testing.TB) *sql.DB {
 // TellDatabase runs statements on the ledger's database.
 func (s *Storage) TellDatabase(t testing.TB, statements ...string) {
 	t.Helper()
-	db := s.Ledger(t)
+	execAll(t, s.Ledger(t), statements)
+}
+
+// TellJournal runs statements on the journal's database.
+func (s *Storage) TellJournal(t testing.TB, statements ...string) {
+	t.Helper()
+	db, err := s.open("journal.db")
+	testenv.Require(t, err)
+	defer db.Close()
+	execAll(t, db, statements)
+}
+
+func execAll(t testing.TB, db *sql.DB, statements []string) {
+	t.Helper()
 	for _, statement := range statements {
 		_, err := db.ExecContext(t.Context(), statement)
 		testenv.Require(t, err)
