@@ -104,7 +104,8 @@ func store(db *sql.DB, body []byte) error {
 		return err
 	}
 	claim := event.Data
-	_, err = db.Exec(`INSERT INTO red_packet_claims VALUES (?, ?, ?, ?, ?, ?, ?) ON DUPLICATE KEY UPDATE claim_id = claim_id`,
+	_, err = db.Exec(`INSERT INTO red_packet_claims VALUES (?, ?, ?, ?, ?, ?, ?)
+		ON DUPLICATE KEY UPDATE claim_id = claim_id`,
 		claim.ClaimID, claim.PacketID, claim.UserID, claim.Amount, claim.Currency, string(claim.Metadata), event.CreatedAt)
 	return err
 }

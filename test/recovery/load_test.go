@@ -85,7 +85,8 @@ func (s *site) wantCatchesKnown(hot []client.Packet) {
 		claims := s.claims(rain)
 		for _, claim := range claims[len(claims)-10:] {
 			drop, _ := s.drops.Load(rain.ID + claim.UserID)
-			again, err := s.api.Catch(s.t.Context(), client.CatchRequest{RainID: rain.ID, UserID: claim.UserID, Drop: drop.(int)})
+			catch := client.CatchRequest{RainID: rain.ID, UserID: claim.UserID, Drop: drop.(int)}
+			again, err := s.api.Catch(s.t.Context(), catch)
 			testenv.Require(s.t, err)
 			want(s.t, "a repeated catch", again.Outcome+" "+again.ClaimID, client.AlreadyWon+" "+claim.ClaimID)
 		}

@@ -17,7 +17,8 @@ func TestPacketThatWasWonAfterTheBackupIsNotRefunded(t *testing.T) {
 		id := s.sendOrder(order)
 		backup := s.storage.Backup(t)
 		// On a very slow machine these come too late, and then the refund is what was paid.
-		_, err := s.api.GrabBatch(t.Context(), []client.GrabRequest{{PacketID: id, UserID: "bo"}, {PacketID: id, UserID: "cy"}})
+		grabs := []client.GrabRequest{{PacketID: id, UserID: "bo"}, {PacketID: id, UserID: "cy"}}
+		_, err := s.api.GrabBatch(t.Context(), grabs)
 		testenv.Require(t, err)
 		s.restore(backup)
 		s.resume()

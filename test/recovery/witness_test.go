@@ -15,7 +15,7 @@ import (
 	"hongbao/test/harness"
 )
 
-// witness is the integrator, who remembers what the books may forget: the answers that it got, and its webhook's events.
+// witness is the integrator, who remembers what the books may forget: its answers, and its webhook's events.
 type witness struct {
 	t       *testing.T
 	webhook *harness.Receiver
