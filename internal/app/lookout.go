@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"hongbao/internal/clock"
-	"hongbao/internal/grab"
 	"hongbao/internal/journal"
 	"hongbao/internal/ledger"
 	"hongbao/internal/pool"
 	"hongbao/internal/pool/redis"
+	"hongbao/internal/service"
 	"hongbao/internal/settings"
 	"hongbao/internal/timeline"
 )
@@ -33,7 +33,7 @@ type lookout struct {
 	db       databases
 	books    *ledger.Ledger
 	settings *settings.Live
-	engine   *grab.Engine
+	useCases *service.Service
 	redis    *redis.Store      // nil with pools in memory
 	witness  *timeline.Witness // nil with the embedded files, which cannot go back under a running node
 	identity ledger.Identity
@@ -170,7 +170,8 @@ func (l *lookout) followHold(ctx context.Context) error {
 	if err := l.settings.Reread(ctx); err != nil {
 		return err
 	}
-	if err := l.engine.Forget(ctx); err != nil {
+	l.useCases.AwaitPayments() // those from before the hold would pay on the new timeline
+	if err := l.useCases.Engine.Forget(ctx); err != nil {
 		return err
 	}
 	if l.witness != nil {

@@ -161,7 +161,10 @@ func (s *Server) startService(ctx context.Context, d databases, pools pool.Store
 		Overfull: settler.Overfull, Alone: s.config.RedisURL == "",
 	})
 	s.onStop(engine.Close)
-	lookout.settings, lookout.engine = live, engine
+	useCases := service.New(service.Config{
+		Ledger: books, Journal: wins, Settler: settler, Engine: engine, Settings: live, Currencies: s.currencies, Zone: s.zone, Now: s.clock.Now,
+	})
+	lookout.settings, lookout.useCases = live, useCases
 	if err := lookout.start(ctx); err != nil {
 		return nil, err
 	}
@@ -172,9 +175,6 @@ func (s *Server) startService(ctx context.Context, d databases, pools pool.Store
 		for behind := true; behind && ctx.Err() == nil; {
 			behind = settler.CatchUp(ctx)
 		}
-	})
-	useCases := service.New(service.Config{
-		Ledger: books, Journal: wins, Settler: settler, Engine: engine, Settings: live, Currencies: s.currencies, Zone: s.zone, Now: s.clock.Now,
 	})
 	s.onStop(useCases.Close)
 	return useCases, nil

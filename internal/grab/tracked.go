@@ -52,10 +52,11 @@ func (t *tracked) status() packet.Status {
 func (t *tracked) update(progress packet.Progress) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !progress.State.Live() {
-		t.durable = nil
-	} else if last := t.progress.Load(); !last.State.Live() && !last.InDoubt() {
+	if last := t.progress.Load(); progress.State.Live() && !last.State.Live() && !last.InDoubt() {
 		return
+	}
+	if !progress.State.Live() && progress.State != packet.Frozen { // Forget tells recovery of a frozen one's slots
+		t.durable = nil
 	}
 	t.progress.Store(&progress)
 }

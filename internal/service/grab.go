@@ -16,6 +16,8 @@ var (
 
 // Grab answers the grabs that have no outcome yet. Every route that can win comes through here.
 func (s *Service) Grab(ctx context.Context, grabs []grab.Grab) error {
+	s.paying.RLock()
+	defer s.paying.RUnlock()
 	rules := s.Settings.Rules()
 	if *rules.Held {
 		return errHeld

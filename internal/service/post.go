@@ -71,6 +71,8 @@ func newMove(route, user, key string, request any) (*ledger.Move, error) {
 
 // post applies a move. number gives it a new number before each try.
 func (s *Service) post(ctx context.Context, move *ledger.Move, number func(now time.Time)) error {
+	s.paying.RLock()
+	defer s.paying.RUnlock()
 	waited, settling := false, false
 	for try := 1; ; try++ {
 		number(s.Now())

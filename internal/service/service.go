@@ -38,6 +38,8 @@ type Service struct {
 	downloads    chan struct{}
 	auditing     sync.Mutex
 	historyCalls atomic.Int32
+	// paying is share-locked by each request that can move money, from before it reads the settings.
+	paying sync.RWMutex
 }
 
 // New starts a service.
