@@ -30,10 +30,9 @@ func (s *Service) cancel(ctx context.Context, nos []packet.No) error {
 	if *s.Settings.Rules().Held {
 		return errHeld
 	}
-	for group := range slices.Chunk(nos, journal.MaxPackets) {
-		if err := retryLocked(ctx, func() error { return s.Ledger.MarkCancelled(ctx, group) }); err != nil {
-			return err
-		}
+	nos, err := s.markCancelled(ctx, nos)
+	if err != nil {
+		return err
 	}
 	for len(nos) > 0 {
 		var waiting []packet.No
@@ -53,6 +52,25 @@ func (s *Service) cancel(ctx context.Context, nos []packet.No) error {
 		nos = waiting
 	}
 	return nil
+}
+
+// markCancelled returns the packets to close. One in doubt is left out, since it may open again and a seal is for good.
+func (s *Service) markCancelled(ctx context.Context, nos []packet.No) (closing []packet.No, err error) {
+	for group := range slices.Chunk(nos, journal.MaxPackets) {
+		if err := retryLocked(ctx, func() error { return s.Ledger.MarkCancelled(ctx, group) }); err != nil {
+			return nil, err
+		}
+		progresses, err := s.Ledger.Progresses(ctx, group)
+		if err != nil {
+			return nil, err
+		}
+		for _, no := range group {
+			if !progresses[no].InDoubt() {
+				closing = append(closing, no)
+			}
+		}
+	}
+	return closing, nil
 }
 
 // retryLocked outwaits a large settlement, which holds its packet for longer than a lock is waited for.
