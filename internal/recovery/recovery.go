@@ -22,7 +22,7 @@ type Stores struct {
 	Ledger     *ledger.Ledger
 	Journal    *journal.Journal
 	Currencies money.Currencies // empty if no node has said yet
-	Pools      []pool.Store     // where pools of the lost time may have survived
+	Pools      []pool.Store     // where pools of the lost time may have survived: the present keys, then former ones
 }
 
 // Options are the operator's.

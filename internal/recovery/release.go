@@ -60,7 +60,7 @@ func (r *run) releaseOne(ctx context.Context, status packet.Status) (err error) 
 		return nil
 	}
 	if !r.DryRun {
-		if err := r.dropPools(ctx, status.ID); err != nil {
+		if err := r.dropPool(ctx, status.ID); err != nil {
 			return err
 		}
 		if err := patiently(ctx, func() error { return r.Ledger.Release(ctx, status.No) }); err != nil {
@@ -109,10 +109,10 @@ func (r *run) answeredMark(ctx context.Context, status packet.Status) (int, erro
 	return max(mark, status.SlotMark), nil
 }
 
-// dropPools keeps a pool of this lost time from bearing witness after the next.
-func (r *run) dropPools(ctx context.Context, id packet.ID) (err error) {
-	for _, pools := range r.Pools {
-		err = errors.Join(err, pools.Remove(ctx, []packet.ID{id}))
+// dropPool keeps a pool of this lost time from bearing witness after the next. Former keys may be another copy's, and stay.
+func (r *run) dropPool(ctx context.Context, id packet.ID) error {
+	if len(r.Pools) == 0 {
+		return nil
 	}
-	return err
+	return r.Pools[0].Remove(ctx, []packet.ID{id})
 }

@@ -33,7 +33,7 @@ const t = texts({
   serverOnly: ["仅限服务端代领", "Only through your server"],
   inAll: ["… 共 {count} 人", "… {count} in all"],
   metadata: ["附加数据", "Metadata"],
-  frozen: ["领取记录存在冲突，资金已暂扣。请到“账目核对”查看原因。", "Its wins conflict, so its money is held. The audit says why."],
+  frozen: ["领取记录存在冲突，或因数据库回退而有待核实，资金已暂扣。请到“账目核对”查看原因。", "Its money is held: its wins conflict, or are in doubt. The audit says which."],
 });
 
 /** @param {string} user */
