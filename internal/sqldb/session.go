@@ -54,6 +54,20 @@ func (s Session) Exec(query string, args ...any) error {
 	})
 }
 
+// Change runs a statement of a transaction, and reports whether it changed any row.
+func (s Session) Change(query string, args ...any) (changed bool, err error) {
+	err = s.try(func() error {
+		result, err := s.conn.ExecContext(s.ctx, s.rebind(query), args...)
+		if err != nil {
+			return err
+		}
+		rows, err := result.RowsAffected()
+		changed = rows > 0
+		return err
+	})
+	return changed, err
+}
+
 // Each calls visit for every row of a query.
 func (s Session) Each(query string, args []any, visit func(*sql.Rows) error) error {
 	if s.mayReachReplica() {

@@ -5,9 +5,11 @@
 package timeline
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -47,7 +49,7 @@ func (m Marks) drop(covered Marks) {
 	maps.DeleteFunc(m, func(lane Lane, commits int64) bool { return commits <= covered[lane] })
 }
 
-// check looks for the timeline and the marks, in one query since every grab pays for it.
+// check looks for the timeline and the marks.
 func (m Marks) check(s sqldb.Session, timeline int64) error {
 	const timelineRow = 0
 	lanes := append(make([]int64, 0, 1+len(m)), timelineRow) // SQL has no empty list
@@ -77,8 +79,18 @@ func (m Marks) check(s sqldb.Session, timeline int64) error {
 	return nil
 }
 
-func stamp(tx sqldb.Session, lane Lane, commits int64) error {
-	return tx.Exec("INSERT INTO hb_marks (lane, commits) VALUES (?, ?)"+tx.Overwrite("lane", "commits"), lane.ID, commits)
+// checkAndLeave leaves the lane's next mark, unless check would fail. It is one statement, since every grab waits for it.
+func (m Marks) checkAndLeave(tx sqldb.Session, l lane) error {
+	query := fmt.Appendf(nil, "INSERT INTO hb_marks (lane, commits) SELECT %d, %d FROM hb_identity WHERE id = 1 AND timeline = %d "+
+		"AND %d = (SELECT COUNT(*) FROM hb_marks known WHERE 1 = 0", l.ID, l.commits+1, l.Timeline, len(m))
+	for lane, commits := range m {
+		query = fmt.Appendf(query, " OR known.lane = %d AND known.commits >= %d", lane.ID, commits)
+	}
+	left, err := tx.Change(string(query) + ")" + tx.Overwrite("lane", "commits"))
+	if err != nil || left {
+		return err
+	}
+	return cmp.Or(m.check(tx, l.Timeline), ErrWentBack)
 }
 
 // End starts a new timeline. It ends the database's own, and those named, which the database may have lost.

@@ -42,23 +42,15 @@ func (w *Witness) Committer(db *sqldb.DB) sqldb.Committer {
 		w.news.catchUp(ctx)
 		l := w.takeLane()
 		var checked Marks
-		stamped := false
 		err := db.Write(ctx, func(tx sqldb.Session) error {
 			_, checked = w.knowledge()
-			if err := checked.check(tx, l.Timeline); err != nil {
+			if err := checked.checkAndLeave(tx, l); err != nil {
 				return err
 			}
-			if err := write(tx); err != nil {
-				return err
-			}
-			stamped = true
-			return stamp(tx, l.Lane, l.commits+1)
+			return write(tx)
 		})
-		switch {
-		case err == nil:
+		if err == nil { // otherwise the lane is given up: its row may stay locked for seconds
 			w.committed(l, checked)
-		case !stamped: // otherwise the lane's row may stay locked for seconds
-			w.returnLane(l)
 		}
 		return err
 	}
@@ -136,23 +128,15 @@ func (w *Witness) takeLane() lane {
 	return l
 }
 
-func (w *Witness) returnLane(l lane) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if l.Timeline == w.timeline {
-		w.idle = append(w.idle, l)
-	}
-}
-
 func (w *Witness) committed(l lane, checked Marks) {
 	l.commits++
-	defer w.returnLane(l)
 	defer w.news.announce()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if l.Timeline != w.timeline {
 		return
 	}
+	w.idle = append(w.idle, l)
 	w.known.drop(checked)
 	w.own.drop(checked)
 	w.covered.raise(checked)
