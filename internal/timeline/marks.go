@@ -81,16 +81,24 @@ func (m Marks) check(s sqldb.Session, timeline int64) error {
 
 // checkAndLeave leaves the lane's next mark, unless check would fail. It is one statement, since every grab waits for it.
 func (m Marks) checkAndLeave(tx sqldb.Session, l lane) error {
+	left, err := tx.Change(m.leaving(tx.Dialect, l))
+	if err != nil || left {
+		return err
+	}
+	return cmp.Or(m.check(tx, l.Timeline), ErrWentBack)
+}
+
+func (m Marks) leaving(d *sqldb.Dialect, l lane) string {
+	if len(m) == 1 && m[l.Lane] > 0 { // the usual case, which spares MySQL a temporary table
+		return fmt.Sprintf("UPDATE hb_marks SET commits = commits + 1 WHERE lane = %d AND commits = %d "+
+			"AND %d = (SELECT timeline FROM hb_identity WHERE id = 1)", l.ID, l.commits, l.Timeline)
+	}
 	query := fmt.Appendf(nil, "INSERT INTO hb_marks (lane, commits) SELECT %d, %d FROM hb_identity WHERE id = 1 AND timeline = %d "+
 		"AND %d = (SELECT COUNT(*) FROM hb_marks known WHERE 1 = 0", l.ID, l.commits+1, l.Timeline, len(m))
 	for lane, commits := range m {
 		query = fmt.Appendf(query, " OR known.lane = %d AND known.commits >= %d", lane.ID, commits)
 	}
-	left, err := tx.Change(string(query) + ")" + tx.Overwrite("lane", "commits"))
-	if err != nil || left {
-		return err
-	}
-	return cmp.Or(m.check(tx, l.Timeline), ErrWentBack)
+	return string(query) + ")" + d.Overwrite("lane", "commits")
 }
 
 // End starts a new timeline. It ends the database's own, and those named, which the database may have lost.
