@@ -18,7 +18,10 @@ import (
 func (t *trial) execute(stdout io.Writer, args ...string) (peakBytes float64) {
 	cmd := programCommand(t.lab.dir, "hongbao", args)
 	cmd.Stdout = stdout
-	cmd.Env = append(cmd.Env, "HONGBAO_DATA_DIR="+t.dataDir, "HONGBAO_DATABASE_URL="+t.databaseURL, "HONGBAO_API_KEY="+t.apiKey)
+	cmd.Env = append(cmd.Env, "HONGBAO_DATA_DIR="+t.dataDir, "HONGBAO_API_KEY="+t.apiKey)
+	if t.databaseURL != "" {
+		cmd.Env = append(cmd.Env, "HONGBAO_DATABASE_URL="+t.databaseURL)
+	}
 	if args[0] == "bench" {
 		cmd.Stderr = nil // its progress
 	}
@@ -108,6 +111,7 @@ func commandCases() []scaleCase {
 			t.cost.elapsed = typicalTime(func(int) { t.watchCommand("resume"); t.watchCommand("hold") })
 			t.resume()
 		}},
+		{name: "zone", run: func(t *trial) { t.watchCommand("zone", "Asia/Shanghai") }},
 		command("frozen", flat),
 		command("operator link", flat),
 		command("operator list", flat),
@@ -127,8 +131,9 @@ func commandCases() []scaleCase {
 	}
 }
 
-// resume ends a hold, without waiting for the server to notice.
+// resume releases the packets in doubt and ends a hold, without waiting for the server to notice.
 func (t *trial) resume() {
+	t.execute(nil, "recover", os.DevNull, "--complete")
 	t.execute(nil, "resume")
 	t.restart()
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"crypto/rand"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -99,6 +100,12 @@ func inputCases() []scaleCase {
 		input("hold live packets", linear, mostLive, "packets", func(t *trial) {
 			t.livePackets()
 			t.watchCommand("hold")
+			t.resume()
+		}),
+		input("release packets in doubt", linear, mostLive, "packets", func(t *trial) {
+			t.livePackets()
+			t.execute(nil, "hold")
+			t.watchCommand("recover", os.DevNull, "--complete")
 			t.resume()
 		}),
 		input("cancel a campaign of live packets", linear, mostLive, "packets", func(t *trial) {

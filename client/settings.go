@@ -19,6 +19,8 @@ type Settings struct {
 	Grabbing *bool `json:"grabbing,omitzero"`
 	History  *bool `json:"history,omitzero"`
 	Held     *bool `json:"held,omitzero"` // holds grabs, refunds and events; a restore sets it
+	// RolledBack is true from when the database went back in time until Held becomes false. It cannot be set.
+	RolledBack *bool `json:"rolled_back,omitzero"`
 
 	UserRate   *int `json:"user_rate,omitzero"` // requests a second; 0 is off
 	IPRate     *int `json:"ip_rate,omitzero"`   // requests a second; 0 is off
