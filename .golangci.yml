@@ -70,21 +70,23 @@ linters:
           files:
             - "${base-path}/internal/**"
             - "!$test"
-            - "!${base-path}/internal/{testenv,app,load,httpapi,web,service,auth,operator,events,statement,idlist,settings,recovery,grab,settle}/**"
+            - "!${base-path}/internal/{testenv,app,load,httpapi,web,service,auth,operator,events,statement,idlist,settings,recovery,grab,settle,current}/**"
           deny:
             - {pkg: hongbao/internal/grab, desc: it is in a higher layer}
             - {pkg: hongbao/internal/settle, desc: it is in a higher layer}
+            - {pkg: hongbao/internal/current, desc: it is in a higher layer}
         stores:
           files:
             - "${base-path}/internal/**"
             - "!$test"
-            - "!${base-path}/internal/{testenv,app,load,httpapi,web,service,auth,operator,events,statement,idlist,settings,recovery,grab,settle,journal,ledger,pool,sqldb,timeline}/**"
+            - "!${base-path}/internal/{testenv,app,load,httpapi,web,service,auth,operator,events,statement,idlist,settings,recovery,grab,settle,journal,ledger,pool,sqldb,timeline,wallets,current}/**"
           deny:
             - {pkg: hongbao/internal/journal, desc: it is in a higher layer}
             - {pkg: hongbao/internal/ledger, desc: it is in a higher layer}
             - {pkg: hongbao/internal/pool, desc: it is in a higher layer}
             - {pkg: hongbao/internal/sqldb, desc: it is in a higher layer}
             - {pkg: hongbao/internal/timeline, desc: it is in a higher layer}
+            - {pkg: hongbao/internal/wallets, desc: it is in a higher layer}
         rules:
           files:
             - "${base-path}/internal/{packet,split,money,problem}/**"

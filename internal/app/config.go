@@ -39,7 +39,7 @@ type Config struct {
 	IPRate           int           `name:"ip-rate" default:"500" help:"Requests a second for each address without the API key; 0 is off. The settings can override it."`
 	TrustedProxies   []string      `placeholder:"CIDR" help:"Addresses and ranges whose X-Forwarded-For counts."`
 	CORSOrigins      []string      `name:"cors-origins" placeholder:"ORIGIN" help:"Pages that may call in, such as https://shop.example."`
-	MaxBacklog       int           `default:"5000000" help:"Unsettled wins of one packet from which its grabs get 503."`
+	MaxBacklog       int           `default:"5000000" help:"Answered wins, over all packets, that may wait for their wallets. Then grabs get 503."`
 	AllowLostCommits bool          `help:"Start on a database that is set to lose commits in a power cut. The promise then does not hold."`
 	DrainDelay       time.Duration `default:"0s" help:"How long to go on serving after SIGTERM, with /readyz at 503, so that a load balancer notices."`
 	MetricsListen    string        `placeholder:"ADDRESS" help:"Also serve /metrics on this address, without the API key. Keep it private."`

@@ -12,6 +12,7 @@ import (
 	"hongbao/internal/settings"
 	"hongbao/internal/sqldb"
 	"hongbao/internal/timeline"
+	"hongbao/internal/wallets"
 )
 
 // Hold stops the payments of books that have gone back in time, and puts their live packets in doubt.
@@ -59,7 +60,7 @@ func (b *Books) Recover(ctx context.Context, storage Storage, options recovery.O
 	if err != nil {
 		return recovery.Summary{}, err
 	}
-	stores := recovery.Stores{Ledger: b.Ledger, Journal: b.journal, Currencies: identity.Currencies}
+	stores := recovery.Stores{Ledger: b.Ledger, Journal: b.journal, Credits: wallets.NewFollower(b.ledger), Currencies: identity.Currencies}
 	if storage.RedisURL != "" {
 		client, err := redis.Connect(storage.RedisURL)
 		if err != nil {

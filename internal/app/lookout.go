@@ -174,6 +174,9 @@ func (l *lookout) followHold(ctx context.Context) error {
 	if err := l.useCases.Engine.Forget(ctx); err != nil {
 		return err
 	}
+	if err := l.useCases.Reader.Reset(ctx); err != nil {
+		return err
+	}
 	if l.witness != nil {
 		if err := l.witness.Adopt(l.db.ledger.Read(ctx), identity.Timeline); err != nil {
 			return err

@@ -21,6 +21,7 @@ func gauge(name, help string, labels ...string) *prometheus.Desc {
 
 var (
 	journalWins   = gauge("journal_wins", "Wins that are answered but not yet settled, over all nodes.")
+	unwrittenWins = gauge("unwritten_wins", "Answered wins that any deferred write still lacks, over all nodes.")
 	journalAge    = gauge("journal_age_seconds", "Age of the oldest unsettled win.")
 	frozenPackets = gauge("frozen_packets", "Packets whose wins conflict or are in doubt, and which wait for the operator.")
 	doubtful      = gauge("doubtful_packets", "Packets that were live when the database went back in time, and wait for recovery.")
@@ -69,6 +70,7 @@ func (r readings) Collect(out chan<- prometheus.Metric) {
 	}
 	if backlog, err := r.useCases.Backlog(ctx); err == nil {
 		report(journalWins, float64(backlog.Wins))
+		report(unwrittenWins, float64(backlog.Unwritten))
 		report(journalAge, backlog.Age.Seconds())
 		report(frozenPackets, float64(backlog.Frozen))
 		report(doubtful, float64(backlog.Doubtful))

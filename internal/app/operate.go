@@ -98,7 +98,11 @@ func (b *Books) Dispute(ctx context.Context, id packet.ID, settle bool) (ledger.
 	if statuses[0].InDoubt() {
 		return ledger.Dispute{}, ledger.ErrInDoubt
 	}
-	wins, err := b.journal.SetAside(ctx, no)
+	// A crash may have cut the freezing short.
+	if err := b.journal.Seal(ctx, []packet.No{no}); err != nil {
+		return ledger.Dispute{}, err
+	}
+	wins, err := b.journal.Unpaid(ctx, no)
 	if err != nil {
 		return ledger.Dispute{}, err
 	}

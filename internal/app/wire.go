@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"hongbao/internal/auth"
+	"hongbao/internal/budget"
+	"hongbao/internal/current"
 	"hongbao/internal/grab"
 	"hongbao/internal/httpapi"
 	"hongbao/internal/journal"
@@ -25,6 +27,9 @@ import (
 
 // lastSettlement bounds settling at shutdown. What is left stays in the journal for the next start.
 const lastSettlement = 5 * time.Second
+
+// backlogBytesPerWin allows for a long user id, and for room that is not used yet.
+const backlogBytesPerWin = 80
 
 func (s *Server) start(ctx context.Context, version string) (err error) {
 	if s.parsed, err = s.config.parse(); err != nil {
@@ -145,10 +150,15 @@ func (s *Server) startService(ctx context.Context, d databases, pools pool.Store
 	if err != nil {
 		return nil, fmt.Errorf("read the settings: %w", err)
 	}
+	reader := current.New(d.ledger, books, wins)
+	if err := reader.Refresh(ctx); err != nil {
+		return nil, fmt.Errorf("read the wins that are not written yet: %w", err)
+	}
 	var engine *grab.Engine
 	keeper := memoryKeeper{databases: d}
-	settler := settle.New(wins, books, settle.Config{
-		Log: s.log, MaxBacklog: s.config.MaxBacklog, Held: func() bool { return *live.Rules().Held },
+	settler := settle.New(wins, books, reader, settle.Config{
+		Log: s.log, MaxBacklog: min(s.config.MaxBacklog, budget.Backlog.Bytes()/backlogBytesPerWin),
+		Held: func() bool { return *live.Rules().Held },
 		Ended: func(status packet.Status) {
 			engine.Retire(status)
 			if status.ClaimedCount >= largePoolHolders {
@@ -157,24 +167,23 @@ func (s *Server) startService(ctx context.Context, d databases, pools pool.Store
 		},
 	})
 	engine = grab.New(grab.Config{
-		Pools: pools, Journal: wins, Ledger: books, Limiter: limiter, Log: s.log, Now: s.clock.Now,
+		Pools: pools, Journal: wins, Ledger: books, Reader: reader, Limiter: limiter, Log: s.log, Now: s.clock.Now,
 		Overfull: settler.Overfull, Alone: s.config.RedisURL == "",
 	})
 	s.onStop(engine.Close)
 	useCases := service.New(service.Config{
-		Ledger: books, Journal: wins, Settler: settler, Engine: engine, Settings: live, Currencies: s.currencies, Zone: s.zone, Now: s.clock.Now,
+		Ledger: books, Journal: wins, Reader: reader, Settler: settler,
+		Engine: engine, Settings: live, Currencies: s.currencies, Zone: s.zone, Now: s.clock.Now,
 	})
 	lookout.settings, lookout.useCases = live, useCases
 	if err := lookout.start(ctx); err != nil {
 		return nil, err
 	}
-	s.background(settler.Run, settler.Sweep, keeper.run, func(ctx context.Context) { live.Follow(ctx, s.log) })
+	s.background(settler.Run, settler.Sweep, settler.WriteWallets, keeper.run, func(ctx context.Context) { live.Follow(ctx, s.log) })
 	s.onStop(func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastSettlement)
 		defer cancel()
-		for behind := true; behind && ctx.Err() == nil; {
-			behind = settler.CatchUp(ctx)
-		}
+		settler.CatchUp(ctx)
 	})
 	s.onStop(useCases.Close)
 	return useCases, nil

@@ -11,6 +11,7 @@ const (
 	Connections  Part = 3
 	KeptBuffer   Part = 1 << 16 // each of the two that a connection keeps between requests
 	Work         Part = 3       // splitting packets and reading lists
+	Backlog      Part = 6       // wins that their wallets still lack
 	ServerBodies Part = 8       // requests and answers of the API key and the console
 	UserBodies   Part = 32
 	PacketCache  Part = 16

@@ -11,6 +11,7 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"hongbao/internal/batch"
+	"hongbao/internal/current"
 	"hongbao/internal/journal"
 	"hongbao/internal/ledger"
 	"hongbao/internal/limit"
@@ -32,11 +33,12 @@ type Config struct {
 	Pools   pool.Store
 	Journal *journal.Journal
 	Ledger  *ledger.Ledger
+	Reader  *current.Reader
 	Limiter *limit.Limiter
 	Log     *slog.Logger
 	Now     func() time.Time
 	// Overfull reports whether a packet's wins must wait for settlement.
-	Overfull func(packet.No) bool
+	Overfull func(*packet.Packet) bool
 	// Alone says that no other node can see these pools.
 	Alone bool
 }

@@ -11,6 +11,9 @@ import (
 // patience bounds the loop of takes and reloads behind one request.
 const patience = 5 * time.Second
 
+// roomWait is how much of that may go on waiting for the backlog.
+const roomWait, roomPoll = 500 * time.Millisecond, 20 * time.Millisecond
+
 // Grab is one user's try at one packet, and then its result.
 type Grab struct {
 	PacketID packet.ID
@@ -65,6 +68,17 @@ func (e *Engine) run(set *jobSet) {
 	}
 }
 
+// awaitRoom lets a grab wait briefly for the backlog, since a crowd that is refused at once comes back at once.
+func (e *Engine) awaitRoom(p *packet.Packet, deadline time.Time) bool {
+	for e.Overfull(p) {
+		if time.Until(deadline) < patience-roomWait {
+			return false
+		}
+		time.Sleep(roomPoll)
+	}
+	return true
+}
+
 func (e *Engine) dispatch(j *job) {
 	queue := e.takes
 	switch {
@@ -72,7 +86,7 @@ func (e *Engine) dispatch(j *job) {
 		queue = e.lookups
 	case j.need == needReload:
 		return
-	case e.Overfull(j.No):
+	case !e.awaitRoom(j.Packet, j.deadline):
 		j.need = needNothing
 		return
 	case j.joinsReload():

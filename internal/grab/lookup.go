@@ -48,8 +48,7 @@ type winners map[packet.Claimant]packet.Win
 
 type claimsByPacket map[packet.No]winners
 
-// findClaims reads the journal and then the ledger. Settlement moves wins the same way, so one
-// that is on its way cannot be missed; in the other order it could.
+// findClaims finds what the claimants hold, in the journal or beyond it.
 func (e *Engine) findClaims(ctx context.Context, groups []batch.Group[*tracked, *job]) (claimsByPacket, error) {
 	packets := batch.Keys(groups)
 	if err := e.refresh(ctx, packets); err != nil {
@@ -58,25 +57,20 @@ func (e *Engine) findClaims(ctx context.Context, groups []batch.Group[*tracked, 
 	if err := e.sealDue(ctx, packets); err != nil {
 		return nil, err
 	}
+	if err := e.Reader.Fetch(ctx); err != nil {
+		return nil, err
+	}
+	// Small packets are read whole, so they share a look-up. A large one is looked for among its own claimants.
+	var small []batch.Group[*tracked, *job]
 	claims := make(claimsByPacket, len(groups))
-	var unsettled []packet.No
-	for _, group := range groups {
-		if claims[group.Key.No] = make(winners); group.Key.status().State.Live() {
-			unsettled = append(unsettled, group.Key.No)
-			eachGrab(group, func(g *Grab) { claims[group.Key.No][g.Claimant] = packet.Win{} })
-		}
-	}
-	if len(unsettled) > 0 {
-		if err := e.Journal.EachWins(ctx, unsettled, claims.fill); err != nil {
+	for i, group := range groups {
+		if group.Key.IsSmall() {
+			small = append(small, group)
+		} else if err := e.addHoldings(ctx, claims, groups[i:i+1]); err != nil {
 			return nil, err
 		}
 	}
-	for _, group := range groups {
-		if err := e.addSettled(ctx, claims[group.Key.No], group); err != nil {
-			return nil, err
-		}
-	}
-	return claims, nil
+	return claims, e.addHoldings(ctx, claims, small)
 }
 
 // sealDue makes "too late" final. Until the seal, an append in flight could still turn the user into a holder.
@@ -94,28 +88,23 @@ func (e *Engine) sealDue(ctx context.Context, packets []*tracked) error {
 	return err
 }
 
-func (e *Engine) addSettled(ctx context.Context, found winners, group batch.Group[*tracked, *job]) error {
+func (e *Engine) addHoldings(ctx context.Context, claims claimsByPacket, groups []batch.Group[*tracked, *job]) error {
+	var packets []*packet.Packet
 	var users []string
-	eachGrab(group, func(g *Grab) { users = append(users, g.User) })
-	settled, err := e.Ledger.ClaimsOf(ctx, group.Key.No, users)
-	if err != nil {
-		return err
+	for _, group := range groups {
+		before := len(users)
+		eachGrab(group, func(g *Grab) { users = append(users, g.User) })
+		packets = append(packets, group.Key.Packet)
+		e.countLate(group.Key, len(users)-before)
 	}
-	for _, claim := range settled {
-		found[claim.Claimant] = claim
-	}
-	e.countLate(group.Key, len(users))
-	return nil
-}
-
-// fill keeps the wins of those claimants that are asked for.
-func (c claimsByPacket) fill(no packet.No, wins []packet.Win) {
-	asked := c[no]
-	for i := range wins {
-		if _, ok := asked[wins[i].Claimant]; ok {
-			asked[wins[i].Claimant] = wins[i]
+	held, err := e.Reader.Holdings(ctx, packets, users)
+	for no, wins := range held {
+		claims[no] = make(winners, len(wins))
+		for _, win := range wins {
+			claims[no][win.Claimant] = win
 		}
 	}
+	return err
 }
 
 func eachGrab(group batch.Group[*tracked, *job], visit func(*Grab)) {

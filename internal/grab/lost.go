@@ -3,7 +3,6 @@ package grab
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"hongbao/internal/batch"
@@ -40,7 +39,7 @@ func (e *Engine) checkLostBatch(groups []batch.Group[*tracked, soldOut]) {
 	defer cancel()
 	nos := numbers(batch.Keys(groups))
 	fences, fenceErr := e.Journal.Fences(ctx, nos)
-	unsettled, backlogErr := e.Journal.Unsettled(ctx, nos)
+	backlogErr := e.Reader.Fetch(ctx)
 	for _, group := range groups {
 		switch t, seen := group.Key, group.Items[0]; {
 		case !t.status().State.Live():
@@ -49,7 +48,7 @@ func (e *Engine) checkLostBatch(groups []batch.Group[*tracked, soldOut]) {
 			if now, _ := t.position(); now.Epoch != seen.epoch && now.Cursor >= t.Count {
 				e.watchForLostSlots(t)
 			}
-		case cmp.Or(fenceErr, backlogErr) != nil || slices.Contains(unsettled, t.No):
+		case cmp.Or(fenceErr, backlogErr) != nil || len(e.Reader.Unsettled.Of(t.No)) > 0:
 			e.watchForLostSlots(t)
 		default:
 			e.startReload(t, seen.reloads, false) // which does nothing if the ledger says finished

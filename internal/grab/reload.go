@@ -173,9 +173,12 @@ func (e *Engine) readHolders(ctx context.Context, holders map[packet.No][]packet
 	if len(nos) == 0 {
 		return nil
 	}
-	err := e.Journal.EachWins(ctx, nos, func(no packet.No, wins []packet.Win) { holders[no] = append(holders[no], wins...) })
+	unsettled, err := e.Journal.WinsOf(ctx, nos)
 	if err != nil {
 		return err
+	}
+	for no, wins := range unsettled {
+		holders[no] = append(holders[no], wins...)
 	}
 	err = e.Ledger.EachHolder(ctx, nos, func(no packet.No, win packet.Win) { holders[no] = append(holders[no], win) })
 	if err == nil {

@@ -50,13 +50,13 @@ func (e *Engine) appendWins(ctx context.Context, rounds []*round) error {
 	nowUs := e.Now().UnixMicro()
 	for _, r := range rounds {
 		if r.Err == nil && r.collectWins(nowUs) {
-			asking, batches = append(asking, r), append(batches, journal.Batch{No: r.No, Epoch: r.Position.Epoch, Wins: r.wins})
+			asking, batches = append(asking, r), append(batches, journal.Batch{Winnings: r.Winnings(r.wins), Epoch: r.Position.Epoch})
 		}
 	}
 	if len(batches) == 0 {
 		return errFenceUntried
 	}
-	fences, err := e.Journal.Append(ctx, batches)
+	fences, err := e.Reader.Unsettled.Append(ctx, batches)
 	if err != nil {
 		fail(asking, err)
 		return err

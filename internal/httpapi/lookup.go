@@ -46,7 +46,7 @@ func (s *Server) lookUp(ctx context.Context, c call, in *LookupRequest) (page Pa
 	views, err := s.Service.View(ctx, user, packets...)
 	page.Items = make([]Packet, len(views))
 	for i, view := range views {
-		page.Items[i], page.Settling = s.viewFor(c, user, view), page.Settling || view.Settling
+		page.Items[i] = s.viewFor(c, user, view)
 		page.Items[i].Recipients = nil
 	}
 	return page, err

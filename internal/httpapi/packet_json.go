@@ -82,7 +82,7 @@ type Packet struct {
 	ClaimedAmount  int64 `json:"claimed_amount" example:"3120"`
 	RemainingCount int   `json:"remaining_count" doc:"Shares that nobody has claimed." example:"5"`
 	RefundedAmount int64 `json:"refunded_amount"`
-	Settling       bool  `json:"settling" doc:"True if settlement is behind, so that recent wins may be missing."`
+	Settling       bool  `json:"settling" doc:"False while the stores are well. True says that recent wins may be missing."`
 
 	FinishedAt time.Time `json:"finished_at,omitzero" doc:"When the last share went."`
 	DurationMs *int64    `json:"duration_ms,omitzero" doc:"From opening to finished_at."`
@@ -126,9 +126,8 @@ func (s *Server) viewPacket(p packet.Status, settling bool, caller auth.Caller, 
 	if p.State == packet.Finished {
 		view.FinishedAt = shown(time.UnixMicro(p.LastClaimAtUs))
 		view.DurationMs = new(max(0, min(view.FinishedAt.Sub(view.OpensAt), view.FinishedAt.Sub(view.CreatedAt)).Milliseconds()))
-		hasLuckiest := p.Split != split.Equal && p.Count > 1
 		// Of a rain, a user sees only their own claims.
-		if hasLuckiest && (caller.Server || p.Kind() == packet.PlainKind || p.Luckiest.User == caller.User) {
+		if p.HasLuckiest() && (caller.Server || p.Kind() == packet.PlainKind || p.Luckiest.User == caller.User) {
 			view.Luckiest = &Luckiest{UserID: p.Luckiest.User, Amount: p.Luckiest.Amount}
 		}
 	}
@@ -138,7 +137,7 @@ func (s *Server) viewPacket(p packet.Status, settling bool, caller auth.Caller, 
 // viewFor adds what a named user holds, and can do.
 func (s *Server) viewFor(c call, user string, v service.View) Packet {
 	now := s.Service.Now()
-	view := s.viewPacket(v.Status, v.Settling, c.Caller, now)
+	view := s.viewPacket(v.Status, false, c.Caller, now)
 	if user == "" {
 		return view
 	}

@@ -159,8 +159,8 @@ func (s *Server) listClaims(ctx context.Context, c call, _ *none) (page Page[Cla
 	if p.Kind() == packet.RainKind {
 		onlyUser = c.User
 	}
-	claims, settling, err := s.Service.Claims(ctx, p, onlyUser, int(fromSlot), limit+1)
-	return newPage(claims, limit, settling,
+	claims, err := s.Service.Claims(ctx, p, onlyUser, int(fromSlot), limit+1)
+	return newPage(claims, limit, false,
 		func(win packet.Win) Claim { return viewClaim(p, win) },
 		func(win packet.Win) any { return int32(win.Slot + 1) }), err
 }

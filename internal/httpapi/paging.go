@@ -14,7 +14,7 @@ const defaultLimit, maxLimit = 100, 1000
 type Page[T any] struct {
 	Items      []T     `json:"items" nullable:"false"`
 	NextCursor *string `json:"next_cursor" doc:"Pass it as cursor for the next page; null on the last."`
-	Settling   bool    `json:"settling" doc:"True if settlement is behind, so that recent wins may be missing."`
+	Settling   bool    `json:"settling" doc:"False while the stores are well. True says that recent wins may be missing."`
 }
 
 // paging reads limit, and the cursor into start, which is a value of fixed size.

@@ -67,10 +67,10 @@ func (s *Server) setPaused(paused bool) func(context.Context, call, *none) (Pack
 		if err != nil {
 			return Packet{}, err
 		}
-		status, settling, err := s.Service.SetPaused(ctx, p, paused)
+		status, err := s.Service.SetPaused(ctx, p, paused)
 		if err != nil {
 			return Packet{}, err
 		}
-		return s.viewPacket(status, settling, c.Caller, s.Service.Now()), nil
+		return s.viewPacket(status, false, c.Caller, s.Service.Now()), nil
 	}
 }

@@ -7,9 +7,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"hongbao/internal/ledger"
+	"hongbao/internal/current"
 	"hongbao/internal/money"
 	"hongbao/internal/packet"
+	"hongbao/internal/wallets"
 )
 
 // UserClaim is a claim in a user's history.
@@ -32,7 +33,7 @@ type Summary struct {
 	ReceivedCount  int64       `json:"received_count"`
 	ReceivedAmount money.Total `json:"received_amount"`
 	LuckiestCount  int64       `json:"luckiest_count"`
-	Settling       bool        `json:"settling" doc:"True if settlement is behind, so that recent wins may be missing."`
+	Settling       bool        `json:"settling" doc:"False while the stores are well. True says that recent wins may be missing."`
 }
 
 func (s *Server) userRoutes() []route {
@@ -53,16 +54,16 @@ func (s *Server) listUserClaims(ctx context.Context, c call, _ *none) (page Page
 	if err != nil {
 		return page, err
 	}
-	before := ledger.Newest
+	before := wallets.Newest
 	limit, err := c.paging(&before)
 	if err != nil {
 		return page, err
 	}
-	claims, settling, err := s.Service.UserClaims(ctx, user, c.Query("currency"), before, limit+1)
-	return newPage(claims, limit, settling, func(claim ledger.UserClaim) UserClaim {
-		p := &claim.Packet
+	claims, err := s.Service.UserClaims(ctx, user, c.Query("currency"), before, limit+1)
+	return newPage(claims, limit, false, func(claim current.UserClaim) UserClaim {
+		p := claim.Packet
 		return UserClaim{Claim: viewClaim(p, claim.Win), PacketID: p.ID, SenderID: p.SenderID, Currency: p.Currency, Message: p.Message}
-	}, func(claim ledger.UserClaim) any { return claim.Place() }), err
+	}, func(claim current.UserClaim) any { return claim.Place() }), err
 }
 
 func (s *Server) getSummary(ctx context.Context, c call, _ *none) (Summary, error) {
@@ -78,6 +79,6 @@ func (s *Server) getSummary(ctx context.Context, c call, _ *none) (Summary, erro
 	return Summary{
 		UserID: wallet.UserID, Year: year, Currency: wallet.Currency, Settling: settling,
 		SentCount: sum.Sent.Packets, SentAmount: sum.Sent.Funded, RefundedAmount: sum.Sent.Refunded,
-		ReceivedCount: sum.ReceivedCount, ReceivedAmount: sum.Received, LuckiestCount: sum.LuckiestCount,
+		ReceivedCount: sum.Received.Count, ReceivedAmount: sum.Received.Amount, LuckiestCount: sum.Received.LuckiestCount,
 	}, err
 }

@@ -11,6 +11,7 @@ import (
 	"hongbao/internal/ledger"
 	"hongbao/internal/money"
 	"hongbao/internal/packet"
+	"hongbao/internal/wallets"
 )
 
 // TransferRequest is a deposit or a withdrawal.
@@ -39,7 +40,7 @@ type Wallet struct {
 	UserID   string      `json:"user_id" example:"alice"`
 	Currency string      `json:"currency" example:"CNY"`
 	Balance  money.Total `json:"balance"`
-	Settling bool        `json:"settling" doc:"True if settlement is behind, so that recent wins may be missing."`
+	Settling bool        `json:"settling" doc:"False while the stores are well. True says that recent wins may be missing."`
 }
 
 // Entry is one change of a wallet.
@@ -101,8 +102,8 @@ func (s *Server) getWallet(ctx context.Context, c call, _ *none) (Wallet, error)
 	if err != nil {
 		return Wallet{}, err
 	}
-	balance, settling, err := s.Service.Balance(ctx, wallet)
-	return Wallet{UserID: wallet.UserID, Currency: wallet.Currency, Balance: balance, Settling: settling}, err
+	balance, err := s.Service.Reader.Balance(ctx, wallet)
+	return Wallet{UserID: wallet.UserID, Currency: wallet.Currency, Balance: balance}, err
 }
 
 func (s *Server) listEntries(ctx context.Context, c call, _ *none) (page Page[Entry], err error) {
@@ -110,13 +111,13 @@ func (s *Server) listEntries(ctx context.Context, c call, _ *none) (page Page[En
 	if err != nil {
 		return page, err
 	}
-	before := ledger.Newest
+	before := wallets.Newest
 	limit, err := c.paging(&before)
 	if err != nil {
 		return page, err
 	}
-	lines, settling, err := s.Service.History(ctx, wallet, before, limit+1)
-	return newPage(lines, limit, settling, func(line ledger.Line) Entry {
+	lines, err := s.Service.History(ctx, wallet, before, limit+1)
+	return newPage(lines, limit, false, func(line ledger.Line) Entry {
 		return Entry{Type: line.Type, Amount: line.Amount, PacketID: line.PacketID, Reference: line.Reference, CreatedAt: shown(line.Place.At())}
 	}, func(line ledger.Line) any { return line.Place }), err
 }

@@ -20,10 +20,14 @@ type Journal struct {
 	db *sqldb.DB
 	// Commit runs the transactions whose loss must be noticed.
 	Commit sqldb.Committer
+
+	idleWriters chan RowID
 }
 
 // New uses a database that has the journal schema.
-func New(db *sqldb.DB) *Journal { return &Journal{db: db, Commit: db.Write} }
+func New(db *sqldb.DB) *Journal {
+	return &Journal{db: db, Commit: db.Write, idleWriters: make(chan RowID, 16)}
+}
 
 // Appenders is how many batches are worth having under way. SQLite commits one at a time, so more than
 // the one being prepared would only make each smaller.
@@ -36,16 +40,19 @@ func (j *Journal) Appenders() int {
 
 // Batch is what one pool decided. Without wins, it only asks whether the epoch is current.
 type Batch struct {
-	No    packet.No
+	packet.Winnings
 	Epoch pool.Epoch
-	Wins  []packet.Win
 }
 
 // Accepts reports whether the fence lets the decisions of an epoch count.
 func (f Fence) Accepts(epoch pool.Epoch) bool { return f.Gate == Open && f.Epoch == epoch }
 
 // Append commits, in one transaction, the batches that their fences accept. It returns each batch's fence, without its lease.
-func (j *Journal) Append(ctx context.Context, batches []Batch) (fences []Fence, err error) {
+func (j *Journal) Append(ctx context.Context, batches []Batch) ([]Fence, error) {
+	return j.append(ctx, batches, func(Row) {})
+}
+
+func (j *Journal) append(ctx context.Context, batches []Batch, committed func(Row)) (fences []Fence, err error) {
 	nos, hasWins := make([]packet.No, len(batches)), false
 	for i, batch := range batches {
 		nos[i], hasWins = batch.No, hasWins || len(batch.Wins) > 0
@@ -53,6 +60,7 @@ func (j *Journal) Append(ctx context.Context, batches []Batch) (fences []Fence, 
 	if !hasWins {
 		return readGates(j.db.Read(ctx), nos, "")
 	}
+	row := Row{ID: j.nextID()}
 	err = j.Commit(ctx, func(tx sqldb.Session) error {
 		// The lock lasts until the commit, so a reload or a seal sees either all of this or none.
 		if err := sqldb.LockFairly(tx, nos, false); err != nil {
@@ -61,18 +69,25 @@ func (j *Journal) Append(ctx context.Context, batches []Batch) (fences []Fence, 
 		if fences, err = readGates(tx, nos, tx.ForShare); err != nil {
 			return err
 		}
-		accepted := make([]Batch, 0, len(batches))
+		row.Winnings = make([]packet.Winnings, 0, len(batches))
 		for i, batch := range batches {
 			if len(batch.Wins) > 0 && fences[i].Accepts(batch.Epoch) {
-				accepted = append(accepted, batch)
+				row.Winnings = append(row.Winnings, batch.Winnings)
 			}
 		}
-		return sqldb.Insert(tx, "hb_journal (packet_no, win_count, wins)", "", accepted, func(args []any, b *Batch) []any {
-			const typicalBytes = 32
-			return append(args, int64(b.No), int64(len(b.Wins)), packet.AppendWins(make([]byte, 0, typicalBytes*len(b.Wins)), b.Wins))
-		})
+		if len(row.Winnings) == 0 {
+			return nil
+		}
+		return Insert(tx, row)
 	})
-	return fences, err
+	if err != nil {
+		return nil, err
+	}
+	if len(row.Winnings) > 0 {
+		committed(row)
+	}
+	j.handBack(row.ID)
+	return fences, nil
 }
 
 // readGates is the part of readFences that every grab pays for, so it reads as little as it can.

@@ -3,93 +3,103 @@ package journal
 import (
 	"context"
 	"database/sql"
+	"math"
+	"math/rand/v2"
 	"slices"
-	"time"
 
 	"hongbao/internal/packet"
 	"hongbao/internal/sqldb"
 )
 
-func (j *Journal) byPacket() string { return "hb_journal" + j.db.Using("hb_journal_by_packet") }
-
-// Backlog is how much of one packet waits for settlement.
-type Backlog struct {
-	No         packet.No
-	Rows, Wins int
-}
-
-// Backlogs lists all the packets that have rows.
-func (j *Journal) Backlogs(ctx context.Context) ([]Backlog, error) {
-	return sqldb.All(j.db.Read(ctx), func(b *Backlog) []any { return []any{&b.No, &b.Rows, &b.Wins} },
-		"SELECT packet_no, COUNT(*), SUM(win_count) FROM "+j.byPacket()+" GROUP BY packet_no")
-}
-
-// Unsettled picks out the packets that have rows.
-func (j *Journal) Unsettled(ctx context.Context, among []packet.No) ([]packet.No, error) {
-	return sqldb.Column[packet.No](j.db.Read(ctx),
-		"SELECT DISTINCT packet_no FROM "+j.byPacket()+" WHERE packet_no IN "+sqldb.Numbers(among))
-}
-
-// Depth returns how many wins wait in all, and when the oldest was won.
-func (j *Journal) Depth(ctx context.Context) (wins int, oldest time.Time, err error) {
-	read := j.db.Read(ctx)
-	if err := read.Scan("SELECT COALESCE(SUM(win_count), 0) FROM "+j.byPacket(), nil, &wins); err != nil {
-		return 0, oldest, err
-	}
-	var packed []byte
-	err = read.Scan("SELECT wins FROM hb_journal ORDER BY id LIMIT 1", nil, &packed)
-	if first, _ := packet.UnpackWins(nil, packed); len(first) > 0 {
-		oldest = first[0].At()
-	}
-	return wins, oldest, err
-}
-
-// Row is one append of one packet.
+// Row is one append: a batch's wins, over many packets. It never changes.
 type Row struct {
-	ID     int64
-	No     packet.No
-	Count  int
-	Packed []byte // see packet.UnpackWins
+	ID       RowID
+	Winnings []packet.Winnings
 }
 
-// Rows reads up to limit rows of the packets, each packet's oldest first.
-func (j *Journal) Rows(ctx context.Context, nos []packet.No, limit int) ([]Row, error) {
-	return sqldb.All(j.db.Read(ctx), func(r *Row) []any { return []any{&r.ID, &r.No, &r.Count, &r.Packed} },
-		"SELECT id, packet_no, win_count, wins FROM "+j.byPacket()+" WHERE packet_no IN "+sqldb.Numbers(nos)+
-			" ORDER BY packet_no, id LIMIT ?", limit)
+// RowID is a random writer in its high bits, and a count in its low ones. A writer's rows commit in the order
+// of their ids, so the last one seen of each writer tells which rows are new.
+type RowID int64
+
+const countBits = 24
+
+// NewWriter draws the id before a writer's first.
+func NewWriter() RowID { return RowID(1+rand.Int64N(math.MaxInt64>>countBits-1)) << countBits }
+
+func (id RowID) writer() RowID { return id >> countBits << countBits }
+
+// nextID takes an idle writer. The caller hands it back once its row has committed, and otherwise gives it up.
+func (j *Journal) nextID() RowID {
+	select {
+	case last := <-j.idleWriters:
+		if (last + 1).writer() == last.writer() {
+			return last + 1
+		}
+	default:
+	}
+	return NewWriter() + 1
 }
 
-// EachWins passes all the unsettled wins of the packets to visit, which must not keep the slice.
-// A win that was appended twice comes twice.
-func (j *Journal) EachWins(ctx context.Context, nos []packet.No, visit func(packet.No, []packet.Win)) error {
-	var wins []packet.Win
-	query := "SELECT packet_no, wins FROM " + j.byPacket() + " WHERE packet_no IN " + sqldb.Numbers(nos)
-	return j.db.Read(ctx).Each(query, nil, func(rows *sql.Rows) (err error) {
-		var no packet.No
+func (j *Journal) handBack(id RowID) {
+	select {
+	case j.idleWriters <- id:
+	default:
+	}
+}
+
+// Insert writes a row, without regard to any fence.
+func Insert(tx sqldb.Session, row Row) error {
+	return sqldb.Insert(tx, "hb_journal (id, wins)", "", []Row{row}, func(args []any, r *Row) []any {
+		return append(args, int64(r.ID), packet.PackWinnings(r.Winnings))
+	})
+}
+
+func (j *Journal) eachRow(ctx context.Context, where string, visit func(Row)) error {
+	return j.db.Read(ctx).Each("SELECT id, wins FROM hb_journal"+where, nil, func(rows *sql.Rows) error {
+		var id int64
 		var packed sql.RawBytes
-		if err := rows.Scan(&no, &packed); err != nil {
+		if err := rows.Scan(&id, &packed); err != nil {
 			return err
 		}
-		if wins, err = packet.UnpackWins(wins[:0], packed); err == nil {
-			visit(no, wins)
+		visit(Row{RowID(id), packet.UnpackWinnings(packed)})
+		return nil
+	})
+}
+
+// EachWinnings visits all that the journal holds. It is short, since settlement is prompt.
+// A win that was appended twice comes twice.
+func (j *Journal) EachWinnings(ctx context.Context, visit func(packet.Winnings)) error {
+	return j.eachRow(ctx, "", func(row Row) {
+		for _, winnings := range row.Winnings {
+			visit(winnings)
 		}
-		return err
+	})
+}
+
+// WinsOf reads the unsettled wins of some packets.
+func (j *Journal) WinsOf(ctx context.Context, nos []packet.No) (map[packet.No][]packet.Win, error) {
+	wins := make(map[packet.No][]packet.Win, len(nos))
+	for _, no := range nos {
+		wins[no] = nil
+	}
+	return wins, j.EachWinnings(ctx, func(w packet.Winnings) {
+		if known, asked := wins[w.No]; asked {
+			wins[w.No] = append(known, w.Wins...)
+		}
 	})
 }
 
 // Delete removes exactly the given rows. Ids commit out of order, so a range could hold rows that nobody has read.
-func (j *Journal) Delete(ctx context.Context, ids []int64) error {
+func (j *Journal) Delete(ctx context.Context, ids []RowID) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	return j.Commit(ctx, func(tx sqldb.Session) error { return deleteRows(tx, ids) })
-}
-
-func deleteRows(tx sqldb.Session, ids []int64) error {
-	for chunk := range slices.Chunk(slices.Sorted(slices.Values(ids)), sqldb.MaxList) {
-		if err := tx.Exec("DELETE FROM hb_journal WHERE id IN " + sqldb.Numbers(chunk)); err != nil {
-			return err
+	return j.Commit(ctx, func(tx sqldb.Session) error {
+		for chunk := range slices.Chunk(slices.Sorted(slices.Values(ids)), sqldb.MaxList) {
+			if err := tx.Exec("DELETE FROM hb_journal WHERE id IN " + sqldb.Numbers(chunk)); err != nil {
+				return err
+			}
 		}
-	}
-	return nil
+		return nil
+	})
 }

@@ -51,10 +51,17 @@ func (r *Report) books(currency string) *Books {
 func (l *Ledger) Audit(ctx context.Context) (*Report, error) {
 	report := &Report{Currencies: map[string]*Books{}}
 	err := l.db.Snapshot(ctx, func(snapshot sqldb.Session) error {
-		if err := report.auditPackets(snapshot); err != nil {
+		check := newWalletCheck()
+		if err := report.recount(snapshot, check); err != nil {
 			return err
 		}
-		return report.auditWallets(snapshot)
+		if check.narrow() {
+			if err := (&Report{Currencies: map[string]*Books{}}).recount(snapshot, check); err != nil {
+				return err
+			}
+		}
+		check.name(report)
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -66,4 +73,11 @@ func (l *Ledger) Audit(ctx context.Context) (*Report, error) {
 		}
 	}
 	return report, nil
+}
+
+func (r *Report) recount(snapshot sqldb.Session, check *walletCheck) error {
+	if err := r.auditPackets(snapshot, check); err != nil {
+		return err
+	}
+	return r.auditWallets(snapshot, check)
 }

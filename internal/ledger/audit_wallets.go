@@ -2,68 +2,93 @@ package ledger
 
 import (
 	"database/sql"
-	"maps"
-	"slices"
 
 	"hongbao/internal/money"
+	"hongbao/internal/packet"
 	"hongbao/internal/sqldb"
+	"hongbao/internal/wallets"
 )
 
-const auditPageWallets = 20_000
-
-func (r *Report) auditWallets(snapshot sqldb.Session) error {
-	for after := ""; ; {
-		last := "" // stays empty on the last page, which has no upper bound
-		err := snapshot.Scan("SELECT user_id FROM hb_wallets WHERE user_id > ? ORDER BY user_id LIMIT 1 OFFSET ?",
-			[]any{after, auditPageWallets}, &last)
-		if err != nil {
+// auditWallets reads the users' side. A wallet holds what its row says, and its credits that are not written yet.
+func (r *Report) auditWallets(snapshot sqldb.Session, check *walletCheck) error {
+	for _, count := range []func(sqldb.Session, *walletCheck) error{r.countEntries, r.countRows, countHistory, r.countCredits} {
+		if err := count(snapshot, check); err != nil {
 			return err
 		}
-		if last == "" {
-			return r.auditWalletPage(snapshot, "user_id > ?", after)
-		}
-		if err := r.auditWalletPage(snapshot, "user_id > ? AND user_id <= ?", after, last); err != nil {
-			return err
-		}
-		after = last
 	}
+	return nil
 }
 
-func (r *Report) auditWalletPage(snapshot sqldb.Session, where string, args ...any) error {
-	type sides struct{ balance, entries money.Total }
-	wallets := map[Wallet]sides{}
-	err := eachBalance(snapshot, where, args, func(w walletAmount) {
-		wallets[w.Wallet] = sides{balance: w.Total}
-		books := r.books(w.Currency)
-		books.InWallets = books.InWallets.Plus(w.Total)
-		r.Wallets++
-	})
-	if err != nil {
-		return err
-	}
+func (r *Report) countEntries(snapshot sqldb.Session, check *walletCheck) error {
 	var e Entry
-	count := func(rows *sql.Rows) error {
+	return snapshot.Each("SELECT user_id, currency, type, amount FROM hb_entries", nil, func(rows *sql.Rows) error {
 		err := rows.Scan(&e.UserID, &e.Currency, &e.Type, &e.Amount)
-		w := wallets[e.Wallet]
-		wallets[e.Wallet] = sides{w.balance, w.entries.Add(e.Amount)}
+		check.entry(e.Wallet, e.Amount)
 		if books := r.books(e.Currency); e.Type == Deposit {
 			books.Deposited = books.Deposited.Add(e.Amount)
 		} else if e.Type == Withdrawal {
 			books.Withdrawn = books.Withdrawn.Add(-e.Amount)
 		}
 		return err
-	}
-	if err := snapshot.Each("SELECT user_id, currency, type, amount FROM hb_entries WHERE "+where, args, count); err != nil {
+	})
+}
+
+func (r *Report) countRows(snapshot sqldb.Session, check *walletCheck) error {
+	var wallet Wallet
+	var bucket int64
+	var balance money.Total
+	var recent sql.RawBytes
+	return snapshot.Each("SELECT bucket, user_id, currency, balance, carry, recent FROM hb_wallets", nil, func(rows *sql.Rows) error {
+		if err := rows.Scan(&bucket, &wallet.UserID, &wallet.Currency, &balance.Low, &balance.Carry, &recent); err != nil {
+			return err
+		}
+		r.Wallets++
+		if int(bucket) != wallets.BucketOf(wallet.UserID) {
+			r.find("wallet %q (%s): it is in the wrong bucket, where no read finds it", wallet.UserID, wallet.Currency)
+		}
+		r.countHeld(check, wallet, balance)
+		claims, _ := wallets.UnpackClaims(wallet, recent) // damage shows as claims that are missing
+		for _, claim := range claims {
+			check.kept(claim)
+		}
+		return nil
+	})
+}
+
+func (r *Report) countHeld(check *walletCheck, wallet Wallet, amount money.Total) {
+	books := r.books(wallet.Currency)
+	books.InWallets = books.InWallets.Plus(amount)
+	check.held(wallet, amount)
+}
+
+func countHistory(snapshot sqldb.Session, check *walletCheck) error {
+	var c wallets.Claim
+	const query = "SELECT user_id, currency, claimed_at, packet_no, slot, ticket, amount, to_wallet FROM hb_history"
+	return snapshot.Each(query, nil, func(rows *sql.Rows) error {
+		err := rows.Scan(&c.User, &c.Currency, &c.AtUs, &c.No, &c.Slot, &c.Ticket, &c.Amount, &c.ToWallet)
+		check.kept(c)
+		return err
+	})
+}
+
+func (r *Report) countCredits(snapshot sqldb.Session, check *walletCheck) error {
+	written, err := sqldb.Column[int64](snapshot, "SELECT written FROM hb_buckets ORDER BY bucket")
+	if err != nil || len(written) != wallets.Buckets {
+		r.find("hb_buckets has %d rows, not %d", len(written), wallets.Buckets)
 		return err
 	}
-	if err := snapshot.Each("SELECT c.user_id, p.currency, 'claim', c.amount FROM hb_claims c"+snapshot.ThenJoin+
-		"hb_packets p ON p.packet_no = c.packet_no WHERE p.funding = 'wallet' AND "+where, args, count); err != nil {
+	var seq int64
+	var packed sql.RawBytes
+	return snapshot.Each("SELECT seq, wins FROM hb_credits", nil, func(rows *sql.Rows) error {
+		err := rows.Scan(&seq, &packed)
+		for _, winnings := range packet.UnpackWinnings(packed) {
+			for _, win := range winnings.Wins {
+				if claim := wallets.ClaimOf(&winnings, win); seq > written[wallets.BucketOf(win.User)] {
+					r.countHeld(check, claim.Wallet(), money.Of(claim.Credit()))
+					check.kept(claim)
+				}
+			}
+		}
 		return err
-	}
-	maps.DeleteFunc(wallets, func(_ Wallet, w sides) bool { return w.balance == w.entries && !w.balance.Negative() })
-	for _, wallet := range slices.SortedFunc(maps.Keys(wallets), Wallet.compare) {
-		r.find("wallet %q (%s): the balance is %s, but its entries add up to %s",
-			wallet.UserID, wallet.Currency, wallets[wallet].balance, wallets[wallet].entries)
-	}
-	return nil
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"hongbao/internal/money"
 	"hongbao/internal/packet"
 	"hongbao/internal/sqldb"
+	"hongbao/internal/wallets"
 )
 
 // Due lists up to limit packets that should be closed by now, those that have waited longest first.
@@ -44,7 +45,7 @@ func (l *Ledger) Refund(ctx context.Context, nos []packet.No) (statuses []packet
 }
 
 func (l *Ledger) payRefunds(tx sqldb.Session, closed []packet.Status) error {
-	var credits []walletAmount
+	var credits []wallets.Change
 	var entries []Entry
 	var events []packet.Event
 	for _, status := range closed {
@@ -52,12 +53,12 @@ func (l *Ledger) payRefunds(tx sqldb.Session, closed []packet.Status) error {
 			events = append(events, packetEvent(packet.PacketRefunded, status.No, status.RefundedAmount, status.ClosedAt))
 		}
 		if status.Funding == packet.FromWallet && status.RefundedAmount > 0 {
-			wallet := Wallet{status.SenderID, status.Currency}
-			credits = append(credits, walletAmount{wallet, money.Of(status.RefundedAmount)})
+			wallet := Wallet{UserID: status.SenderID, Currency: status.Currency}
+			credits = append(credits, wallets.Change{Wallet: wallet, Amount: money.Of(status.RefundedAmount)})
 			entries = append(entries, Entry{Wallet: wallet, No: packet.NewNo(l.now()), Type: Refund, Amount: status.RefundedAmount, PacketNo: status.No})
 		}
 	}
-	if err := credit(tx, credits); err != nil {
+	if err := wallets.Add(tx, credits); err != nil {
 		return err
 	}
 	if err := insertEntries(tx, entries); err != nil {

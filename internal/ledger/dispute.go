@@ -7,6 +7,7 @@ import (
 
 	"hongbao/internal/packet"
 	"hongbao/internal/sqldb"
+	"hongbao/internal/wallets"
 )
 
 // Dispute sorts wins that did not come by settlement. Those that the ledger has already are left out.
@@ -22,12 +23,11 @@ type Objection struct {
 	Reason string
 }
 
-func (d *Dispute) claims() []claim {
-	claims := make([]claim, len(d.Payable))
-	for i := range claims {
-		claims[i] = claim{&d.Payable[i], &d.Status}
+func (d *Dispute) payment() []payment {
+	if len(d.Payable) == 0 {
+		return nil
 	}
-	return claims
+	return []payment{{&d.Status, slices.SortedFunc(slices.Values(d.Payable), bySlot)}}
 }
 
 // holdings is who holds what of one packet.
@@ -45,29 +45,50 @@ func (h holdings) add(win packet.Win) {
 }
 
 // readHoldings reads the claims that share a slot or a user with the wins.
-func readHoldings(s sqldb.Session, no packet.No, wins []packet.Win) (holdings, error) {
+func readHoldings(s sqldb.Session, p *packet.Packet, wins []packet.Win, heldBy heldByUsers) (holdings, error) {
 	h := holdings{map[int]packet.Claimant{}, map[packet.Claimant]int{}, map[string]int{}}
 	slots, users := make([]int, len(wins)), make([]string, len(wins))
 	for i, win := range wins {
 		slots[i], users[i] = win.Slot, win.User
 	}
-	holders, err := claimsAt(s, no, slots)
+	slices.Sort(slots)
+	claims, err := claimsAt(s, p.No, slots)
 	if err != nil {
 		return h, err
 	}
-	for slot, holder := range holders {
-		h.add(packet.Win{Claimant: holder, Slot: slot})
-	}
-	claims, err := claimsOf(s, no, users)
-	for _, claim := range claims {
+	theirs, err := heldBy(s, p, users)
+	for _, claim := range append(claims, theirs...) {
 		h.add(claim)
 	}
 	return h, err
 }
 
+// heldByUsers finds at least the claims that some users hold on a packet.
+type heldByUsers func(s sqldb.Session, p *packet.Packet, users []string) ([]packet.Win, error)
+
+// everyClaim is the heldByUsers that needs no wallets.
+func everyClaim(s sqldb.Session, p *packet.Packet, _ []string) ([]packet.Win, error) {
+	claims, err := readClaims(s, []packet.No{p.No})
+	return claims[p.No], err
+}
+
+// heldByWallets is the heldByUsers whose cost does not grow with the packet. The follower must be up to date.
+func heldByWallets(credits *wallets.Follower) heldByUsers {
+	return func(s sqldb.Session, p *packet.Packet, users []string) (wins []packet.Win, err error) {
+		if p.IsSmall() {
+			return everyClaim(s, p, users)
+		}
+		claims, err := credits.ClaimsOn(s, users, []packet.No{p.No})
+		for _, claim := range claims {
+			wins = append(wins, claim.Win)
+		}
+		return wins, err
+	}
+}
+
 // weigh holds wins against a packet's claims, the earliest first. object gives any reason of the caller's own against one.
-func weigh(s sqldb.Session, status packet.Status, wins []packet.Win, object func(packet.Win) string) (Dispute, error) {
-	held, err := readHoldings(s, status.No, wins)
+func weigh(s sqldb.Session, status packet.Status, wins []packet.Win, heldBy heldByUsers, object func(packet.Win) string) (Dispute, error) {
+	held, err := readHoldings(s, status.Packet, wins, heldBy)
 	if err != nil {
 		return Dispute{}, err
 	}

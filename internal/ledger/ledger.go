@@ -1,6 +1,6 @@
-// Package ledger keeps the money: wallets, packets, their shares and their claims.
+// Package ledger keeps the money: packets, their shares and their claims, and what moves in and out of wallets.
 //
-// Transactions lock packets before wallets, and each kind in sorted order.
+// Transactions lock packets before wallets, and each kind in sorted order. The log of credits comes last.
 package ledger
 
 import (
@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hongbao/internal/sqldb"
+	"hongbao/internal/wallets"
 )
 
 // Ledger is the ledger in one database.
@@ -19,6 +20,9 @@ type Ledger struct {
 	// Verify fails if the database has gone back in time. It follows a read that something outside the database will rest on.
 	Verify func(context.Context) error
 }
+
+// Wallet names one user's money in one currency.
+type Wallet = wallets.Wallet
 
 // New uses a database that has the ledger schema.
 func New(db *sqldb.DB, now func() time.Time) *Ledger {

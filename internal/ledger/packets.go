@@ -17,7 +17,7 @@ const (
 	noRecipients    = "message, metadata, ''"
 	noTexts         = "'', '', ''"
 	progressColumns = "state, claimed_count, claimed_amount, refunded_amount, slot_mark, last_claim_at, " +
-		"luckiest_slot, luckiest_user, luckiest_amount, due_at, closed_at, doubt"
+		"luckiest_slot, luckiest_user, luckiest_amount, due_at, closed_at, doubt, gaps"
 )
 
 func selectStatus(d *sqldb.Dialect, texts string) string {
@@ -86,17 +86,23 @@ func readStatuses(s sqldb.Session, query string, args ...any) (statuses []packet
 // scanProgress reads a row that starts with packet_no and progressColumns.
 func scanProgress(rows *sql.Rows, no *packet.No, rest ...any) (g packet.Progress, err error) {
 	var dueAt, closedAt int64
+	var gaps []byte
 	err = rows.Scan(append([]any{
 		no, &g.State, &g.ClaimedCount, &g.ClaimedAmount, &g.RefundedAmount, &g.SlotMark, &g.LastClaimAtUs,
-		&g.Luckiest.Slot, &g.Luckiest.User, &g.Luckiest.Amount, &dueAt, &closedAt, &g.Doubt,
+		&g.Luckiest.Slot, &g.Luckiest.User, &g.Luckiest.Amount, &dueAt, &closedAt, &g.Doubt, &gaps,
 	}, rest...)...)
-	g.DueAt, g.ClosedAt = timeOf(dueAt), timeOf(closedAt)
+	g.DueAt, g.ClosedAt, g.Gaps = timeOf(dueAt), timeOf(closedAt), packet.Gaps(gaps)
 	return g, err
 }
 
-func insertPackets(tx sqldb.Session, statuses []packet.Status) error {
-	err := sqldb.Insert(tx, "hb_packets (packet_no, kind, "+coreColumns+", "+textColumns+")", "", statuses,
-		func(args []any, p *packet.Status) []any {
+func insertPackets(tx sqldb.Session, sends []*Move) error {
+	statuses := make([]packet.Status, len(sends))
+	for i, send := range sends {
+		statuses[i] = send.Packet.Entered()
+	}
+	err := sqldb.Insert(tx, "hb_packets (packet_no, kind, "+coreColumns+", "+textColumns+", shares)", "", sends,
+		func(args []any, send **Move) []any {
+			p := (*send).Packet
 			serverOnly := 0
 			if p.ServerOnly {
 				serverOnly = 1
@@ -105,7 +111,7 @@ func insertPackets(tx sqldb.Session, statuses []packet.Status) error {
 				string(p.ID), p.SenderID, p.Currency, string(p.Funding), p.Amount, p.Count, string(p.Split), p.MinAmount, p.MaxAmount,
 				microseconds(p.OpensAt), microseconds(p.ExpiresAt), serverOnly, p.Secret, p.Passphrase, p.Campaign,
 				p.Rain.Seconds, p.Rain.Drops, p.Rain.WinChance, p.Rain.MaxWins,
-				p.Message, p.Metadata, strings.Join(p.Recipients, "\n"))
+				p.Message, p.Metadata, strings.Join(p.Recipients, "\n"), (*send).ownShares())
 		})
 	if err != nil {
 		return err
@@ -119,6 +125,6 @@ func writeProgress(tx sqldb.Session, statuses []packet.Status) error {
 		func(args []any, s *packet.Status) []any {
 			return append(args, int64(s.No), string(s.State), s.ClaimedCount, s.ClaimedAmount, s.RefundedAmount, s.SlotMark,
 				s.LastClaimAtUs, s.Luckiest.Slot, s.Luckiest.User, s.Luckiest.Amount, microseconds(s.DueAt), microseconds(s.ClosedAt),
-				string(s.Doubt))
+				string(s.Doubt), []byte(s.Gaps))
 		})
 }

@@ -9,6 +9,7 @@ import (
 	"hongbao/internal/packet"
 	"hongbao/internal/problem"
 	"hongbao/internal/sqldb"
+	"hongbao/internal/wallets"
 )
 
 // Digest is a SHA-256 of an idempotency key with its scope, or of a request.
@@ -45,14 +46,14 @@ type request struct {
 
 // Post applies moves in order, in one transaction. A refused move leaves no trace and does not affect
 // the others. After sqldb.ErrDuplicate nothing was applied: draw new numbers, and post again.
-func (l *Ledger) Post(ctx context.Context, moves []*Move) error {
-	wallets := make([]Wallet, len(moves))
+func (l *Ledger) Post(ctx context.Context, credits *wallets.Follower, moves []*Move) error {
+	touched := make([]Wallet, len(moves))
 	for i, move := range moves {
-		wallets[i] = move.Wallet
+		touched[i] = move.Wallet
 	}
 	return l.Commit(ctx, func(tx sqldb.Session) error {
 		// Locking first makes a concurrent repeat wait here, and then find the key.
-		balances, err := lockBalances(tx, wallets)
+		balances, err := credits.Lock(tx, touched)
 		if err != nil {
 			return err
 		}
@@ -61,7 +62,8 @@ func (l *Ledger) Post(ctx context.Context, moves []*Move) error {
 			return err
 		}
 		var accepted []*Move
-		changed, spent := map[Wallet]money.Total{}, spending{}
+		var changes []wallets.Change
+		spent := spending{}
 		for _, move := range moves {
 			if first, repeated := known[move.Key]; repeated {
 				move.repeat(first)
@@ -73,7 +75,8 @@ func (l *Ledger) Post(ctx context.Context, moves []*Move) error {
 				}
 			}
 			if move.Refusal == nil {
-				balances[move.Wallet], changed[move.Wallet] = move.Receipt.Balance, move.Receipt.Balance
+				balances[move.Wallet] = move.Receipt.Balance
+				changes = append(changes, wallets.Change{Wallet: move.Wallet, Amount: money.Of(move.Amount)})
 				known[move.Key] = request{move.Request, move.Receipt}
 				accepted = append(accepted, move)
 			}
@@ -81,7 +84,7 @@ func (l *Ledger) Post(ctx context.Context, moves []*Move) error {
 		if err := spent.store(tx, accepted); err != nil {
 			return err
 		}
-		if err := setBalances(tx, changed); err != nil {
+		if err := wallets.Add(tx, changes); err != nil {
 			return err
 		}
 		return l.recordMoves(tx, accepted)
@@ -99,7 +102,7 @@ func (m *Move) apply(balance money.Total) {
 	m.Receipt, m.Refusal, m.Repeated = Receipt{m.No, balance.Add(m.Amount)}, m.Objection, false
 	switch {
 	case m.Refusal != nil:
-	case m.Receipt.Balance.Negative():
+	case m.Amount < 0 && m.Receipt.Balance.Negative():
 		m.Refusal = problem.New(problem.InsufficientFunds, "amount: is %d, and the %s wallet holds %s", -m.Amount, m.Currency, balance)
 	case m.Type == Deposit && m.Receipt.Balance.Exceeds(money.MaxAmount):
 		m.Refusal = problem.New(problem.LimitExceeded, "amount: would take the balance past %d", int64(money.MaxAmount))
@@ -129,13 +132,11 @@ func (l *Ledger) recordMoves(tx sqldb.Session, moves []*Move) error {
 	var entries []Entry
 	var sends []*Move
 	var events []packet.Event
-	var packets []packet.Status
 	for _, move := range moves {
-		if move.Amount != 0 {
+		if move.Packet == nil {
 			entries = append(entries, move.Entry)
-		}
-		if move.Packet != nil {
-			sends, packets = append(sends, move), append(packets, move.Packet.Entered())
+		} else { // a packet's row is its sender's entry
+			sends = append(sends, move)
 			created := packetEvent(packet.PacketCreated, move.No, move.Packet.Amount, move.No.Time())
 			created.User = move.receipt()
 			events = append(events, created)
@@ -144,7 +145,7 @@ func (l *Ledger) recordMoves(tx sqldb.Session, moves []*Move) error {
 	if err := insertEntries(tx, entries); err != nil {
 		return err
 	}
-	if err := insertPackets(tx, packets); err != nil {
+	if err := insertPackets(tx, sends); err != nil {
 		return err
 	}
 	if err := insertShares(tx, sends); err != nil {

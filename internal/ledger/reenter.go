@@ -8,22 +8,23 @@ import (
 
 	"hongbao/internal/packet"
 	"hongbao/internal/sqldb"
+	"hongbao/internal/wallets"
 )
 
 // UnknownTicket stands for the drop of a win whose record does not say it.
 const UnknownTicket = -1
 
 // WeighLost sorts wins of which the outside world has a record, and changes nothing.
-func (l *Ledger) WeighLost(ctx context.Context, status packet.Status, wins []packet.Win) (d Dispute, err error) {
+func (l *Ledger) WeighLost(ctx context.Context, credits *wallets.Follower, status packet.Status, wins []packet.Win) (d Dispute, err error) {
 	err = l.db.Snapshot(ctx, func(snapshot sqldb.Session) error {
-		d, err = weighLost(snapshot, status, wins)
+		d, err = weighLost(snapshot, credits, status, wins)
 		return err
 	})
 	return d, err
 }
 
 // ReenterWins pays those of the wins that a packet in doubt lacks and has the money for.
-func (l *Ledger) ReenterWins(ctx context.Context, no packet.No, wins []packet.Win) (d Dispute, err error) {
+func (l *Ledger) ReenterWins(ctx context.Context, credits *wallets.Follower, no packet.No, wins []packet.Win) (d Dispute, err error) {
 	err = l.db.Write(ctx, func(tx sqldb.Session) error {
 		statuses, err := lockStatuses(tx, []packet.No{no}, tx.ForUpdate)
 		if err != nil {
@@ -32,18 +33,18 @@ func (l *Ledger) ReenterWins(ctx context.Context, no packet.No, wins []packet.Wi
 		if len(statuses) == 0 {
 			return fmt.Errorf("packet number %d is gone: %w", no, packet.ErrDamaged)
 		}
-		if d, err = weighLost(tx, statuses[0], wins); err != nil || len(d.Payable) == 0 {
+		if err := credits.Fetch(ctx, wallets.Observer{}); err != nil { // under the lock, so that it has all of this packet's
 			return err
 		}
-		if err := l.payClaims(tx, d.claims()); err != nil {
+		if d, err = weighLost(tx, credits, statuses[0], wins); err != nil || len(d.Payable) == 0 {
 			return err
 		}
-		return writeProgress(tx, []packet.Status{d.Status})
+		return l.pay(tx, d.payment())
 	})
 	return d, err
 }
 
-func weighLost(s sqldb.Session, status packet.Status, wins []packet.Win) (Dispute, error) {
+func weighLost(s sqldb.Session, credits *wallets.Follower, status packet.Status, wins []packet.Win) (Dispute, error) {
 	var chunks []Chunk
 	for _, win := range wins {
 		chunks = append(chunks, ChunkOf(status.No, win.Slot))
@@ -52,7 +53,7 @@ func weighLost(s sqldb.Session, status packet.Status, wins []packet.Win) (Disput
 	if err != nil {
 		return Dispute{}, err
 	}
-	return weigh(s, status, wins, func(win packet.Win) string {
+	return weigh(s, status, wins, heldByWallets(credits), func(win packet.Win) string {
 		chunk, i := shares[ChunkOf(status.No, win.Slot)], win.Slot%ChunkShares
 		switch {
 		case !status.InDoubt():

@@ -7,115 +7,184 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	"hongbao/internal/money"
 	"hongbao/internal/packet"
 	"hongbao/internal/sqldb"
+	"hongbao/internal/wallets"
 )
 
-// ErrConflict means that wins contradict each other or the ledger. Nothing was settled.
+// ErrConflict means that a packet's wins contradict each other or the ledger.
 var ErrConflict = errors.New("conflicting wins")
 
-type claim struct {
-	*packet.Win
-	of *packet.Status
+// Settlement is what Settle did. A packet that another transaction holds is in neither part.
+type Settlement struct {
+	// Done has the packets whose wins are now all in the ledger.
+	Done []packet.Status
+	// Conflicts has those of which nothing was settled, and why.
+	Conflicts map[packet.No]error
 }
 
-// Settle records the wins that are new and pays them, in one transaction, and returns the packets
-// whose wins are now all in the ledger. It passes over a packet that another transaction holds.
-// Any node may repeat it. It reorders the wins.
-func (l *Ledger) Settle(ctx context.Context, wins map[packet.No][]packet.Win) (settled []packet.Status, err error) {
+// payment is new claims in slot order, which their packet's status has already.
+type payment struct {
+	of     *packet.Status
+	claims []packet.Win
+}
+
+// Settle makes claims of the wins that are new, in one transaction. It touches no wallet: the claims go to the log
+// of credits. Any node may repeat it. It reorders the wins.
+func (l *Ledger) Settle(ctx context.Context, wins map[packet.No][]packet.Win) (s Settlement, err error) {
+	for _, own := range wins {
+		slices.SortFunc(own, func(a, b packet.Win) int { return cmp.Or(a.Slot-b.Slot, cmp.Compare(a.AtUs, b.AtUs)) })
+	}
 	err = l.Commit(ctx, func(tx sqldb.Session) error {
-		if settled, err = lockStatuses(tx, slices.Collect(maps.Keys(wins)), tx.SkipLocked); err != nil {
+		s = Settlement{Conflicts: map[packet.No]error{}}
+		statuses, err := lockStatuses(tx, slices.Collect(maps.Keys(wins)), tx.SkipLocked)
+		if err != nil {
 			return err
 		}
-		if len(settled) < len(wins) {
-			var known int
-			query := "SELECT COUNT(*) FROM hb_progress WHERE packet_no IN " + sqldb.Numbers(slices.Collect(maps.Keys(wins)))
-			if err := tx.Scan(query, nil, &known); err != nil || known < len(wins) {
-				return cmp.Or(err, fmt.Errorf("%w: the ledger has no such packet", ErrConflict))
-			}
-		}
-		var claims []claim
-		for i := range settled {
-			if claims, err = appendNewClaims(claims, tx, &settled[i], wins[settled[i].No]); err != nil {
+		if len(statuses) < len(wins) {
+			if err := s.findUnknown(tx, wins); err != nil {
 				return err
 			}
 		}
-		if err := l.payClaims(tx, claims); err != nil {
+		earlier, err := earlierClaims(tx, statuses, wins)
+		if err != nil {
 			return err
 		}
-		return writeProgress(tx, settled)
+		var payments []payment
+		for i := range statuses {
+			status := &statuses[i]
+			claims, conflict := recordNew(status, wins[status.No], earlier[status.No])
+			if conflict != nil {
+				s.Conflicts[status.No] = fmt.Errorf("%w: %w", ErrConflict, conflict)
+				continue
+			}
+			s.Done = append(s.Done, *status)
+			if len(claims) > 0 {
+				payments = append(payments, payment{status, claims})
+			}
+		}
+		return l.pay(tx, payments)
 	})
-	if errors.Is(err, sqldb.ErrDuplicate) {
-		return nil, fmt.Errorf("%w: one claimant holds two slots", ErrConflict)
+	if err != nil {
+		return Settlement{}, err
 	}
-	return settled, err
+	return s, nil
 }
 
-// appendNewClaims drops the wins that repeat one another or a claim, and records the rest in status.
-func appendNewClaims(claims []claim, tx sqldb.Session, status *packet.Status, wins []packet.Win) ([]claim, error) {
+func (s *Settlement) findUnknown(tx sqldb.Session, wins map[packet.No][]packet.Win) error {
+	nos := slices.Collect(maps.Keys(wins))
+	known, err := sqldb.Column[packet.No](tx, "SELECT packet_no FROM hb_progress WHERE packet_no IN "+sqldb.Numbers(nos))
+	for _, no := range nos {
+		if !slices.Contains(known, no) {
+			s.Conflicts[no] = fmt.Errorf("%w: the ledger has no such packet", ErrConflict)
+		}
+	}
+	return err
+}
+
+// earlierClaims reads what the wins must be checked against, in slot order: all the claims of a small packet,
+// and of a large one those on the slots that are won again.
+func earlierClaims(tx sqldb.Session, statuses []packet.Status, wins map[packet.No][]packet.Win) (map[packet.No][]packet.Win, error) {
+	var small []packet.No
+	for _, status := range statuses {
+		if status.IsSmall() && status.ClaimedCount > 0 {
+			small = append(small, status.No)
+		}
+	}
+	claims, err := readClaims(tx, small)
+	for _, status := range statuses {
+		if err != nil || status.IsSmall() {
+			continue
+		}
+		var taken []int
+		for _, win := range wins[status.No] {
+			if !status.IsFree(win.Slot) {
+				taken = append(taken, win.Slot)
+			}
+		}
+		claims[status.No], err = claimsAt(tx, status.No, taken)
+	}
+	return claims, err
+}
+
+// recordNew drops the wins that repeat one another or a claim, and records the rest in status.
+func recordNew(status *packet.Status, wins, earlier []packet.Win) (claims []packet.Win, conflict error) {
 	if status.State == packet.Frozen && !status.InDoubt() {
-		return nil, fmt.Errorf("%w: the packet is frozen", ErrConflict)
+		return nil, errors.New("the packet is frozen")
 	}
-	slices.SortFunc(wins, func(a, b packet.Win) int { return cmp.Or(a.Slot-b.Slot, cmp.Compare(a.AtUs, b.AtUs)) })
-	var perhapsSettled []int
-	for i := 0; i < len(wins) && wins[i].Slot < status.SlotMark; i++ {
-		perhapsSettled = append(perhapsSettled, wins[i].Slot)
-	}
-	holders, err := claimsAt(tx, status.No, perhapsSettled)
-	if err != nil {
-		return nil, err
-	}
-	claims = slices.Grow(claims, len(wins))
-	for i := range wins {
-		win := &wins[i]
-		holder, held := holders[win.Slot]
-		if i > 0 && wins[i-1].Slot == win.Slot {
-			holder, held = wins[i-1].Claimant, true
+	claims = make([]packet.Win, 0, len(wins))
+	for _, win := range wins {
+		if !status.IsFree(win.Slot) {
+			if !holds(claims, win) && !holds(earlier, win) {
+				return nil, fmt.Errorf("slot %d has two holders", win.Slot)
+			}
+			continue
 		}
-		switch {
-		case held && holder == win.Claimant:
-		case held:
-			return nil, fmt.Errorf("%w: slot %d has two holders", ErrConflict, win.Slot)
-		case !status.State.Live() && !status.InDoubt() || win.Slot >= status.Count || win.Amount < 1 || win.Amount > status.Outstanding():
-			return nil, fmt.Errorf("%w: the packet has no money for slot %d", ErrConflict, win.Slot)
-		default:
-			status.Record(*win)
-			claims = append(claims, claim{win, status})
+		if !status.CanPay(win) {
+			return nil, fmt.Errorf("the packet has no money for slot %d", win.Slot)
 		}
+		// For a large packet this would cost more than all the rest, so there the audit looks for it.
+		if status.IsSmall() && (hasClaimant(claims, win) || hasClaimant(earlier, win)) {
+			return nil, errors.New("one claimant holds two slots")
+		}
+		status.Record(win)
+		claims = append(claims, win)
 	}
 	return claims, nil
 }
 
-// payClaims takes claims that are grouped by packet, and already recorded in their packets' statuses.
-func (l *Ledger) payClaims(tx sqldb.Session, claims []claim) error {
-	events := make([]packet.Event, 0, len(claims)+1)
-	for i, c := range claims {
-		events = append(events, packet.Event{Type: packet.ClaimCreated, No: c.of.No, Win: *c.Win})
-		if c.of.State == packet.Finished && (i+1 == len(claims) || claims[i+1].of != c.of) {
-			events = append(events, packetEvent(packet.PacketFinished, c.of.No, 0, time.UnixMicro(c.of.LastClaimAtUs)))
-		}
+// holds reports whether claims in slot order give a win's slot to its claimant.
+func holds(claims []packet.Win, win packet.Win) bool {
+	i, found := slices.BinarySearchFunc(claims, win, bySlot)
+	return found && claims[i].Claimant == win.Claimant
+}
+
+func hasClaimant(claims []packet.Win, win packet.Win) bool {
+	return slices.ContainsFunc(claims, func(claim packet.Win) bool { return claim.Claimant == win.Claimant })
+}
+
+func (l *Ledger) pay(tx sqldb.Session, payments []payment) error {
+	statuses := make([]packet.Status, len(payments))
+	for i, p := range payments {
+		statuses[i] = *p.of
 	}
-	if err := l.publish(tx, events); err != nil {
+	if err := writeProgress(tx, statuses); err != nil {
 		return err
 	}
-	// In key order, each page of the tables is visited once.
-	slices.SortFunc(claims, func(a, b claim) int { return strings.Compare(a.User, b.User) })
-	err := sqldb.Insert(tx, "hb_claims (user_id, packet_no, ticket, slot, amount, claimed_at)", "", claims,
-		func(args []any, c *claim) []any {
-			return append(args, c.User, int64(c.of.No), int64(c.Ticket), int64(c.Slot), c.Amount, c.AtUs)
-		})
-	if err != nil {
+	if err := l.recordClaims(tx, payments); err != nil {
 		return err
 	}
-	credits := make([]walletAmount, 0, len(claims))
-	for _, c := range claims {
-		if c.of.Funding == packet.FromWallet {
-			credits = append(credits, walletAmount{Wallet{c.User, c.of.Currency}, money.Of(c.Amount)})
+	return creditClaims(tx, payments)
+}
+
+// recordClaims writes the packets' side of payments: their claims and their events.
+func (l *Ledger) recordClaims(tx sqldb.Session, payments []payment) error {
+	runs, count := make([]Run, len(payments)), 0
+	for i, p := range payments {
+		runs[i] = Run{p.of.No, p.claims}
+		count += len(p.claims) + 1
+	}
+	if err := InsertRuns(tx, runs); err != nil {
+		return err
+	}
+	events := make([]packet.Event, 0, count)
+	for _, p := range payments {
+		for _, claim := range p.claims {
+			events = append(events, packet.Event{Type: packet.ClaimCreated, No: p.of.No, Win: claim})
+		}
+		if p.of.State == packet.Finished {
+			events = append(events, packetEvent(packet.PacketFinished, p.of.No, 0, time.UnixMicro(p.of.LastClaimAtUs)))
 		}
 	}
-	return credit(tx, credits)
+	return l.publish(tx, events)
+}
+
+func creditClaims(tx sqldb.Session, payments []payment) error {
+	credits := make([]packet.Winnings, len(payments))
+	for i, p := range payments {
+		credits[i] = p.of.Winnings(p.claims)
+	}
+	return wallets.AppendCredits(tx, credits)
 }

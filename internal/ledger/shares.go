@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"hongbao/internal/packet"
 	"hongbao/internal/sqldb"
@@ -47,7 +48,7 @@ func readShares(s sqldb.Session, chunks []Chunk) (map[Chunk][]int64, error) {
 	}
 	found := make(map[Chunk][]int64, len(chunks))
 	for index, nos := range byIndex {
-		err := eachChunk(s, "packet_no IN "+sqldb.Numbers(nos)+" AND chunk = ?", []any{index},
+		err := eachChunk(s, "packet_no IN "+sqldb.Numbers(nos), " AND chunk = "+strconv.Itoa(index),
 			func(chunk Chunk, shares []int64) { found[chunk] = shares })
 		if err != nil {
 			return nil, err
@@ -56,8 +57,11 @@ func readShares(s sqldb.Session, chunks []Chunk) (map[Chunk][]int64, error) {
 	return found, nil
 }
 
-func eachChunk(s sqldb.Session, where string, args []any, visit func(Chunk, []int64)) error {
-	return s.Each("SELECT packet_no, chunk, amounts FROM hb_shares WHERE "+where, args, func(rows *sql.Rows) error {
+// eachChunk visits the shares of some packets: the small ones' from their own rows, and the chosen chunks of the others.
+func eachChunk(s sqldb.Session, packets, chunks string, visit func(Chunk, []int64)) error {
+	query := "SELECT packet_no, 0, shares FROM hb_packets WHERE shares IS NOT NULL AND " + packets +
+		" UNION ALL SELECT packet_no, chunk, amounts FROM hb_shares WHERE " + packets + chunks
+	return s.Each(query, nil, func(rows *sql.Rows) error {
 		var chunk Chunk
 		var packed sql.RawBytes
 		if err := rows.Scan(&chunk.No, &chunk.Index, &packed); err != nil {
@@ -76,6 +80,14 @@ func eachChunk(s sqldb.Session, where string, args []any, visit func(Chunk, []in
 	})
 }
 
+// ownShares is what a small packet keeps in its own row, and otherwise NULL.
+func (m *Move) ownShares() any {
+	if !m.Packet.IsSmall() || len(m.Shares) == 0 {
+		return nil
+	}
+	return m.Shares[0]
+}
+
 func insertShares(tx sqldb.Session, sends []*Move) error {
 	type row struct {
 		Chunk
@@ -83,6 +95,9 @@ func insertShares(tx sqldb.Session, sends []*Move) error {
 	}
 	var rows []row
 	for _, send := range sends {
+		if send.Packet.IsSmall() {
+			continue
+		}
 		for i, packed := range send.Shares {
 			rows = append(rows, row{Chunk{send.No, i}, packed})
 		}

@@ -29,7 +29,8 @@ func (l *Ledger) Thaw(ctx context.Context, actor string, no packet.No, wins []pa
 		if d, err = judge(tx, no, wins, tx.ForUpdate); err != nil {
 			return err
 		}
-		if err := l.payClaims(tx, d.claims()); err != nil {
+		paid := d.payment()
+		if err := l.recordClaims(tx, paid); err != nil {
 			return err
 		}
 		refundedBefore := d.RefundedAmount > 0
@@ -42,7 +43,7 @@ func (l *Ledger) Thaw(ctx context.Context, actor string, no packet.No, wins []pa
 			d.ClosedAt = l.now()
 			err = l.payRefunds(tx, []packet.Status{d.Status})
 		}
-		return cmp.Or(err, l.logAction(tx, Action{Actor: actor, Name: "settle frozen packet",
+		return cmp.Or(err, creditClaims(tx, paid), l.logAction(tx, Action{Actor: actor, Name: "settle frozen packet",
 			Detail: fmt.Sprintf("%s: paid %d wins, left %d unpaid, refunded %d", d.ID, len(d.Payable), len(d.Unpayable), d.RefundedAmount)}))
 	})
 	return d, err
@@ -56,5 +57,5 @@ func judge(tx sqldb.Session, no packet.No, wins []packet.Win, lock string) (Disp
 	if statuses[0].InDoubt() {
 		return Dispute{}, ErrInDoubt
 	}
-	return weigh(tx, statuses[0], wins, func(packet.Win) string { return "" })
+	return weigh(tx, statuses[0], wins, everyClaim, func(packet.Win) string { return "" })
 }

@@ -33,7 +33,10 @@ func NewNo(now time.Time) No {
 func FirstNo(t time.Time) No { return No(t.UnixMicro() << noCounterBits) }
 
 // Time is the moment at which the number was drawn.
-func (n No) Time() time.Time { return time.UnixMicro(int64(n >> noCounterBits)) }
+func (n No) Time() time.Time { return time.UnixMicro(n.UnixMicro()) }
+
+// UnixMicro is Time in Unix microseconds.
+func (n No) UnixMicro() int64 { return int64(n >> noCounterBits) }
 
 // ID is a packet's public name: its number, then 96 random bits that make it unguessable.
 type ID string

@@ -1,6 +1,10 @@
 package packet
 
-import "time"
+import (
+	"time"
+
+	"hongbao/internal/split"
+)
 
 // State is where a packet stands.
 type State string
@@ -29,6 +33,7 @@ type Progress struct {
 	ClaimedAmount  int64
 	RefundedAmount int64
 	SlotMark       int // no slot from here up has a claim
+	Gaps           Gaps
 	LastClaimAtUs  int64
 	Luckiest       Win       // only Slot, User and Amount
 	ClosedAt       time.Time // when the rest was refunded
@@ -47,11 +52,16 @@ func (p *Packet) Fresh() Status {
 	return Status{Packet: p, Progress: Progress{State: Open, DueAt: p.ExpiresAt}}
 }
 
-// Record adds a new claim.
+// CanPay reports whether the packet may still gain a claim, and has the slot and the money for this one.
+func (s *Status) CanPay(win Win) bool {
+	return (s.State.Live() || s.InDoubt()) && win.Slot < s.Count && win.Amount >= 1 && win.Amount <= s.Outstanding()
+}
+
+// Record adds a claim on a free slot.
 func (s *Status) Record(win Win) {
 	s.ClaimedCount++
 	s.ClaimedAmount += win.Amount
-	s.SlotMark = max(s.SlotMark, win.Slot+1)
+	s.TakeSlot(win.Slot)
 	s.LastClaimAtUs = max(s.LastClaimAtUs, win.AtUs)
 	if best := s.Luckiest; win.Amount > best.Amount || win.Amount == best.Amount && win.Slot < best.Slot {
 		s.Luckiest = win
@@ -82,6 +92,11 @@ func (s Status) Ending() State {
 
 // IsDue reports whether a live packet has expired or been cancelled, and only waits to be closed.
 func (s Status) IsDue(now time.Time) bool { return s.Ending() == Cancelled || !now.Before(s.ExpiresAt) }
+
+// HasLuckiest reports whether the packet is empty, and one share was left to chance to be the largest.
+func (s Status) HasLuckiest() bool {
+	return s.State == Finished && s.Split != split.Equal && s.Count > 1
+}
 
 // Outstanding is the money still in the packet.
 func (s Status) Outstanding() int64 { return s.Amount - s.ClaimedAmount - s.RefundedAmount }

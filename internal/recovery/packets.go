@@ -160,18 +160,13 @@ func (r *run) knownRecipients(ctx context.Context, p *packet.Packet) ([]string, 
 	return slices.Sorted(maps.Keys(users)), err
 }
 
-// enterJournal enters a doubtful packet's wins that no node has settled. It reads them in the order in which they move.
+// enterJournal enters a doubtful packet's wins that no node has settled.
 func (r *run) enterJournal(ctx context.Context, status packet.Status) (packet.Status, error) {
 	if !status.InDoubt() {
 		return status, nil
 	}
-	var wins []packet.Win
-	err := r.Journal.EachWins(ctx, []packet.No{status.No}, func(_ packet.No, more []packet.Win) { wins = append(wins, more...) })
-	if err != nil {
-		return status, err
-	}
-	setAside, err := r.Journal.Quarantined(ctx, status.No)
-	for part := range slices.Chunk(append(wins, setAside...), slotsAtOnce) {
+	wins, err := r.Journal.Unpaid(ctx, status.No)
+	for part := range slices.Chunk(wins, slotsAtOnce) {
 		if err == nil {
 			status, err = r.enterWins(ctx, status, part)
 		}
@@ -188,12 +183,15 @@ func (r *run) enterWins(ctx context.Context, status packet.Status, wins []packet
 			wins[i].AtUs = max(status.LastClaimAtUs, status.OpensAt.UnixMicro(), status.CreatedAt().UnixMicro())
 		}
 	}
+	if err := r.catchUp(ctx); err != nil {
+		return status, err
+	}
 	var d ledger.Dispute
 	err := patiently(ctx, func() (err error) {
 		if r.DryRun {
-			d, err = r.Ledger.WeighLost(ctx, status, wins)
+			d, err = r.Ledger.WeighLost(ctx, r.Credits, status, wins)
 		} else {
-			d, err = r.Ledger.ReenterWins(ctx, status.No, wins)
+			d, err = r.Ledger.ReenterWins(ctx, r.Credits, status.No, wins)
 		}
 		return err
 	})
@@ -245,16 +243,9 @@ func (r *run) enterRefunds(ctx context.Context, status packet.Status) (packet.St
 
 // nameStrayWins finds wins that the journal kept of packets that neither the books nor the evidence know.
 func (r *run) nameStrayWins(ctx context.Context) error {
-	nos, err := r.Journal.QuarantinedPackets(ctx)
+	nos, err := r.Journal.UnpaidPackets(ctx)
 	if err != nil {
 		return err
-	}
-	backlogs, err := r.Journal.Backlogs(ctx)
-	if err != nil {
-		return err
-	}
-	for _, backlog := range backlogs {
-		nos = append(nos, backlog.No)
 	}
 	slices.Sort(nos)
 	for _, no := range slices.Compact(nos) {

@@ -15,12 +15,14 @@ import (
 	"hongbao/internal/packet"
 	"hongbao/internal/pool"
 	"hongbao/internal/sqldb"
+	"hongbao/internal/wallets"
 )
 
 // Stores is what recovery works on.
 type Stores struct {
 	Ledger     *ledger.Ledger
 	Journal    *journal.Journal
+	Credits    *wallets.Follower
 	Currencies money.Currencies // empty if no node has said yet
 	Pools      []pool.Store     // where pools of the lost time may have survived: the present keys, then former ones
 }
@@ -65,9 +67,12 @@ func Run(ctx context.Context, stores Stores, options Options) (_ Summary, err er
 	if r.total, err = r.evidence.count(ctx); err != nil {
 		return Summary{}, err
 	}
-	steps := []func(context.Context) error{r.enterDeposits, r.enterPackets, r.enterWithdrawals, r.nameStrayWins}
+	steps := []func(context.Context) error{r.catchUp, r.enterDeposits, r.enterPackets, r.enterWithdrawals, r.nameStrayWins}
 	if options.Complete {
 		steps = append(steps, r.release)
+	}
+	if !options.DryRun {
+		steps = append(steps, r.writeWallets)
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -75,6 +80,19 @@ func Run(ctx context.Context, stores Stores, options Options) (_ Summary, err er
 		}
 	}
 	return r.summary, nil
+}
+
+// catchUp learns of the credits that wallets still lack. It writes them once they are many, so that they fit in memory.
+func (r *run) catchUp(ctx context.Context) error {
+	const mostCredits = 500_000
+	if r.Credits.Count() > mostCredits && !r.DryRun {
+		return r.writeWallets(ctx)
+	}
+	return r.Credits.Fetch(ctx, wallets.Observer{})
+}
+
+func (r *run) writeWallets(ctx context.Context) error {
+	return patiently(ctx, func() error { return r.Credits.WriteAll(ctx) })
 }
 
 func (r *run) advance(records int) {

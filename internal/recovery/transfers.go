@@ -49,5 +49,8 @@ func (r *run) post(ctx context.Context, moves []*ledger.Move) error {
 	if r.DryRun {
 		return r.Ledger.FindRepeats(ctx, moves)
 	}
-	return patiently(ctx, func() error { return r.Ledger.Post(ctx, moves) })
+	if err := r.catchUp(ctx); err != nil {
+		return err
+	}
+	return patiently(ctx, func() error { return r.Ledger.Post(ctx, r.Credits, moves) })
 }

@@ -7,22 +7,26 @@ import (
 	"hongbao/internal/packet"
 )
 
-// Backlog is how far settlement is behind, over all nodes.
+// Backlog is how far the deferred work is behind, over all nodes.
 type Backlog struct {
-	Wins     int
-	Age      time.Duration // of the oldest unsettled win
-	Frozen   int           // packets, those in doubt included
-	Doubtful int
+	Wins      int           // in the journal
+	Age       time.Duration // of the oldest of those
+	Unwritten int           // wins that any deferred write still lacks
+	Frozen    int           // packets, those in doubt included
+	Doubtful  int
 }
 
-// Backlog reads the journal without hurrying settlement, so that watching a burst does not slow it.
+// Backlog does not hurry settlement, so that watching a burst does not slow it.
 func (s *Service) Backlog(ctx context.Context) (b Backlog, err error) {
-	var oldest time.Time
-	if b.Wins, oldest, err = s.Journal.Depth(ctx); err != nil {
+	if err := s.Reader.Refresh(ctx); err != nil {
 		return b, err
 	}
-	if !oldest.IsZero() {
-		b.Age = max(s.Now().Sub(oldest), 0)
+	b.Wins, b.Unwritten = s.Reader.Unsettled.Count(), s.Reader.Backlog()
+	now := s.Now()
+	for _, row := range s.Reader.Unsettled.Rows() {
+		if len(row.Winnings) > 0 && len(row.Winnings[0].Wins) > 0 {
+			b.Age = max(b.Age, now.Sub(row.Winnings[0].Wins[0].At()))
+		}
 	}
 	if b.Frozen, err = s.Ledger.Count(ctx, packet.Frozen); err != nil || b.Frozen == 0 {
 		return b, err

@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 
-	"hongbao/internal/packet"
 	"hongbao/internal/problem"
 )
 
@@ -15,10 +14,10 @@ var (
 	errHistoryBusy = problem.New(problem.Unavailable, "the server is busy, and lists and summaries give way first")
 )
 
-// history runs a list or a summary. It first waits for the settlement of the given packets, or of all,
-// and reports whether that is still behind.
-func history[T any](ctx context.Context, s *Service, nos []packet.No, read func() (T, error)) (result T, settling bool, err error) {
-	result, err = givingWay(ctx, s, func() { settling = s.Settler.CatchUp(ctx, nos...) }, read)
+// settled runs a list or a summary over many packets. It first waits for the journal, which is short, to be settled,
+// and reports whether that failed.
+func settled[T any](ctx context.Context, s *Service, read func() (T, error)) (result T, settling bool, err error) {
+	result, err = givingWay(ctx, s, func() { settling = s.Settler.CatchUp(ctx) }, read)
 	return result, settling, err
 }
 

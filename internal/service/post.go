@@ -73,21 +73,46 @@ func newMove(route, user, key string, request any) (*ledger.Move, error) {
 func (s *Service) post(ctx context.Context, move *ledger.Move, number func(now time.Time)) error {
 	s.paying.RLock()
 	defer s.paying.RUnlock()
-	waited, settling := false, false
+	// A transfer's answer has the balance, so it needs the user's wins first. A send needs them only if money is short.
+	caughtUp := move.Packet == nil
+	if caughtUp {
+		if err := s.settleWinsOf(ctx, move.UserID); err != nil {
+			return err
+		}
+	}
 	for try := 1; ; try++ {
 		number(s.Now())
 		err := s.submit(ctx, move)
 		switch {
-		case problem.Is(err, problem.InsufficientFunds) && !waited:
-			// The money may be a win that was answered a moment ago.
-			waited, settling = true, s.Settler.CatchUp(ctx)
-		case problem.Is(err, problem.InsufficientFunds) && settling:
-			return problem.New(problem.InsufficientFunds, "%v; recent wins may not be in it yet", err)
+		case problem.Is(err, problem.InsufficientFunds) && !caughtUp:
+			caughtUp = true
+			if err := s.settleWinsOf(ctx, move.UserID); err != nil {
+				return err
+			}
 		case try < maxPostTries && (errors.Is(err, sqldb.ErrDuplicate) || errors.Is(err, sqldb.ErrLockTimeout)):
 		default:
 			return err
 		}
 	}
+}
+
+var errWinsUnsettled = problem.New(problem.Unavailable, "the user's latest wins could not be settled yet")
+
+// settleWinsOf makes a user's answered wins spendable. They are once they have been checked against their packets.
+func (s *Service) settleWinsOf(ctx context.Context, user string) error {
+	if err := s.Reader.Fetch(ctx); err != nil {
+		return err
+	}
+	var nos []packet.No
+	for _, win := range s.Reader.UnsettledBy(user) {
+		if win.ToWallet {
+			nos = append(nos, win.No)
+		}
+	}
+	if len(nos) > 0 && s.Settler.CatchUp(ctx, nos...) {
+		return errWinsUnsettled
+	}
+	return nil
 }
 
 // submit lets concurrent moves share a commit. A large one goes alone, so as not to hold the others up.
@@ -119,7 +144,7 @@ func (s *Service) postBatch(groups []batch.Group[ledger.Wallet, *posting]) error
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), postTimeout)
 	defer cancel()
-	err := s.Ledger.Post(ctx, moves)
+	err := s.Ledger.Post(ctx, s.Reader.Unwritten, moves)
 	for _, p := range postings {
 		if err != nil {
 			p.done <- err

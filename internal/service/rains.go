@@ -11,14 +11,14 @@ import (
 )
 
 // SetPaused pauses or resumes a rain. Once a pause has returned, no node gives a new win.
-func (s *Service) SetPaused(ctx context.Context, p *packet.Packet, paused bool) (packet.Status, bool, error) {
+func (s *Service) SetPaused(ctx context.Context, p *packet.Packet, paused bool) (packet.Status, error) {
 	change := s.resume
 	if paused {
 		change = s.pause
 	}
 	progress, err := change(ctx, p.No)
 	if err != nil {
-		return packet.Status{}, false, err
+		return packet.Status{}, err
 	}
 	s.Engine.Update(packet.Status{Packet: p, Progress: progress})
 	return s.Status(ctx, p)

@@ -9,32 +9,47 @@ import (
 	"strings"
 	"time"
 
+	"hongbao/internal/current"
 	"hongbao/internal/ledger"
 	"hongbao/internal/packet"
 	"hongbao/internal/problem"
 	"hongbao/internal/statement"
+	"hongbao/internal/wallets"
 )
 
 const firstYear, lastYear = 1970, 2200
 
 // UserClaims lists a user's claims, newest first. Without a currency it lists them all.
-func (s *Service) UserClaims(ctx context.Context, user, currency string, before ledger.Place, limit int) (_ []ledger.UserClaim, _ bool, err error) {
+func (s *Service) UserClaims(ctx context.Context, user, currency string, before wallets.Place, limit int) (_ []current.UserClaim, err error) {
 	if currency != "" {
 		if currency, err = s.Currencies.Resolve(currency); err != nil {
-			return nil, false, err
+			return nil, err
 		}
 	}
-	return history(ctx, s, nil, func() ([]ledger.UserClaim, error) { return s.Ledger.UserClaims(ctx, user, currency, before, limit) })
+	wallet := ledger.Wallet{UserID: user, Currency: currency}
+	return givingWay(ctx, s, nil, func() ([]current.UserClaim, error) { return s.Reader.UserClaims(ctx, wallet, before, limit) })
+}
+
+// Summary is what one user sent and received in a period.
+type Summary struct {
+	Sent     ledger.Totals
+	Received ledger.Received
 }
 
 // Summary adds up a user's year, which begins in the configured zone.
-func (s *Service) Summary(ctx context.Context, wallet ledger.Wallet, year int) (ledger.Summary, bool, error) {
+func (s *Service) Summary(ctx context.Context, wallet ledger.Wallet, year int) (Summary, bool, error) {
 	if err := problem.CheckRange("year", year, firstYear, lastYear); err != nil {
-		return ledger.Summary{}, false, err
+		return Summary{}, false, err
 	}
 	from, _ := s.day(year, time.January, 1)
 	to, _ := s.day(year+1, time.January, 1)
-	return history(ctx, s, nil, func() (ledger.Summary, error) { return s.Ledger.Summary(ctx, wallet, from, to) })
+	return settled(ctx, s, func() (summary Summary, err error) {
+		summary.Sent, err = s.Ledger.Totals(ctx, ledger.Filter{SenderID: wallet.UserID, Currency: wallet.Currency, From: from, To: to})
+		if err == nil {
+			summary.Received, err = s.Reader.Received(ctx, wallet, from, to)
+		}
+		return summary, err
+	})
 }
 
 var dateSeparators = strings.NewReplacer("/", "-", ".", "-", "年", "-", "月", "-", "日", "")
@@ -95,14 +110,14 @@ func (s *Service) Statement(ctx context.Context, f ledger.Filter) (totals ledger
 	const longestSend = 30 * time.Second // numbered before midnight, it may queue for its request's whole time, and then commit
 	dayIsOver := !f.To.IsZero() && s.Now().After(f.To.Add(longestSend))
 	isComplete := dayIsOver && !*s.Settings.Rules().Held
-	totals, settling, err = history(ctx, s, nil, func() (ledger.Totals, error) { return s.Ledger.Totals(ctx, f) })
+	totals, settling, err = settled(ctx, s, func() (ledger.Totals, error) { return s.Ledger.Totals(ctx, f) })
 	return totals, totals.Unended == 0 && isComplete, settling && totals.Unended > 0, err
 }
 
 // StreamStatement returns a statement's lines as CSV. The caller must close the stream.
 func (s *Service) StreamStatement(ctx context.Context, f ledger.Filter) (stream io.ReadCloser, settling bool, err error) {
 	const maxStreamTime = time.Hour
-	return history(ctx, s, nil, func() (io.ReadCloser, error) {
+	return settled(ctx, s, func() (io.ReadCloser, error) {
 		select {
 		case s.downloads <- struct{}{}:
 		default:

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hongbao/internal/batch"
+	"hongbao/internal/current"
 	"hongbao/internal/grab"
 	"hongbao/internal/journal"
 	"hongbao/internal/ledger"
@@ -20,6 +21,7 @@ import (
 type Config struct {
 	Ledger     *ledger.Ledger
 	Journal    *journal.Journal
+	Reader     *current.Reader
 	Settings   *settings.Live
 	Zone       *time.Location // where a day and a year begin
 	Settler    *settle.Settler

@@ -9,6 +9,7 @@ import (
 	"hongbao/internal/money"
 	"hongbao/internal/packet"
 	"hongbao/internal/problem"
+	"hongbao/internal/wallets"
 )
 
 const maxReferenceCharacters = 200
@@ -64,14 +65,7 @@ func (s *Service) limitTransfer(entry ledger.Entry) error {
 	}
 }
 
-// Balance reads a wallet. settling says that it may lack recent wins.
-func (s *Service) Balance(ctx context.Context, wallet ledger.Wallet) (balance money.Total, settling bool, err error) {
-	settling = s.Settler.CatchUp(ctx)
-	balance, err = s.Ledger.Balance(ctx, wallet)
-	return balance, settling, err
-}
-
 // History lists a wallet's changes, newest first.
-func (s *Service) History(ctx context.Context, wallet ledger.Wallet, before ledger.Place, limit int) ([]ledger.Line, bool, error) {
-	return history(ctx, s, nil, func() ([]ledger.Line, error) { return s.Ledger.History(ctx, wallet, before, limit) })
+func (s *Service) History(ctx context.Context, wallet ledger.Wallet, before wallets.Place, limit int) ([]ledger.Line, error) {
+	return givingWay(ctx, s, nil, func() ([]ledger.Line, error) { return s.Reader.History(ctx, wallet, before, limit) })
 }

@@ -11,7 +11,7 @@ import (
 	"hongbao/internal/packet"
 )
 
-const sweepInterval = 200 * time.Millisecond
+const sweepInterval, passWait = 200 * time.Millisecond, 500 * time.Millisecond
 
 // Close ends packets that are due, at most journal.MaxPackets, and refunds what nobody claimed.
 // It returns those that it must be called for again, because their wins are still being settled.
@@ -20,11 +20,7 @@ func (s *Settler) Close(ctx context.Context, nos []packet.No) (waiting []packet.
 	if err := s.journal.Seal(ctx, nos); err != nil {
 		return nil, fmt.Errorf("seal packets: %w", err)
 	}
-	if waiting, err = s.journal.Unsettled(ctx, nos); err == nil && len(waiting) > 0 {
-		s.CatchUp(ctx, waiting...)
-		waiting, err = s.journal.Unsettled(ctx, waiting)
-	}
-	if err != nil {
+	if waiting, err = s.awaitSettled(ctx, nos); err != nil {
 		return nil, fmt.Errorf("look for unsettled wins: %w", err)
 	}
 	drained := slices.DeleteFunc(slices.Clone(nos), func(no packet.No) bool { return slices.Contains(waiting, no) })
@@ -34,6 +30,23 @@ func (s *Settler) Close(ctx context.Context, nos []packet.No) (waiting []packet.
 			return nil, fmt.Errorf("refund packets: %w", err)
 		}
 		s.announce(closed)
+	}
+	return waiting, nil
+}
+
+// awaitSettled gives sealed packets one pass, if they need it, and returns those that still have wins to settle.
+func (s *Settler) awaitSettled(ctx context.Context, nos []packet.No) (waiting []packet.No, err error) {
+	if err := s.reader.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	waiting = slices.DeleteFunc(slices.Clone(nos), func(no packet.No) bool { return len(s.reader.Unsettled.Of(no)) == 0 })
+	if len(waiting) == 0 {
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, passWait)
+	defer cancel()
+	if done := s.passes.await(ctx, waiting); done != nil {
+		return done.left(waiting), nil
 	}
 	return waiting, nil
 }

@@ -27,6 +27,7 @@ type Dialect struct {
 	indexHint      string // format
 	onConflict     func(key string) string
 	incoming       string // format of a column of the row that an upsert brings
+	concat         string // format
 	numbered       bool   // parameters are $1, $2 instead of ?
 	advisoryLocks  bool
 	embedded       bool
@@ -72,6 +73,18 @@ func (d *Dialect) Overwrite(key, columns string) string {
 		assignments[i] = column + " = new(" + column + ")"
 	}
 	return d.Upsert(key, strings.Join(assignments, ", "))
+}
+
+// Concat is an expression for two blobs, one after the other.
+func (d *Dialect) Concat(first, second string) string { return fmt.Sprintf(d.concat, first, second) }
+
+// InPairs is a condition that an integer column and another match one of n pairs of parameters, by an index on both.
+func (d *Dialect) InPairs(first, second string, n int) string {
+	pairs := "(?,?)" + strings.Repeat(",(?,?)", n-1)
+	if d.embedded { // it would scan the table for a bare list
+		pairs = "SELECT column1, column2 FROM (VALUES " + pairs + ")"
+	}
+	return "(" + first + ", " + second + ") IN (" + pairs + ")"
 }
 
 func onConflictDoUpdate(key string) string { return " ON CONFLICT (" + key + ") DO UPDATE SET " }

@@ -25,6 +25,7 @@ var mysqlDialect = Dialect{
 	indexHint:      " FORCE INDEX (%s)",
 	insert:         "INSERT",
 	onConflict:     func(string) string { return " ON DUPLICATE KEY UPDATE " },
+	concat:         "CONCAT(%s, %s)",
 	incoming:       "VALUES(%s)",
 	statementRows:  500,
 	snapshot:       sql.TxOptions{Isolation: sql.LevelRepeatableRead},

@@ -25,6 +25,7 @@ var postgresDialect = Dialect{
 	goose:          goose.DialectPostgres,
 	insert:         "INSERT",
 	onConflict:     onConflictDoUpdate,
+	concat:         "%s || %s",
 	incoming:       "excluded.%s",
 	numbered:       true,
 	advisoryLocks:  true,

@@ -25,6 +25,7 @@ var sqliteDialect = Dialect{
 	// Any error rolls the transaction back, so SQLite need not be able to undo the one statement.
 	insert:        "INSERT OR FAIL",
 	onConflict:    onConflictDoUpdate,
+	concat:        "CAST(%s || %s AS BLOB)",
 	incoming:      "excluded.%s",
 	embedded:      true,
 	statementRows: 64,

@@ -63,7 +63,7 @@ func (s *Site) Post(moves ...*ledger.Move) {
 	for _, move := range moves {
 		move.Key = sha256.Sum256(fmt.Append(nil, move.Entry))
 	}
-	s.must(s.Ledger.Post(s.t.Context(), moves))
+	s.must(s.Ledger.Post(s.t.Context(), s.Reader().Unwritten, moves))
 	for _, move := range moves {
 		s.must(move.Refusal)
 	}
@@ -88,12 +88,18 @@ func (s *Site) AwaitState(p *packet.Packet, state packet.State) {
 	testenv.Eventually(s.t, "the packet is "+string(state), func() bool { return s.Progress(p).State == state })
 }
 
-// WantBalances checks wallets, without waiting for settlement.
+// WantBalances checks wallets as far as they are settled.
 func (s *Site) WantBalances(want map[string]int64) {
 	s.t.Helper()
+	credits := s.Reader().Unwritten
 	for user, amount := range want {
-		balance, err := s.Ledger.Balance(s.t.Context(), Wallet(user))
-		if s.must(err); balance != money.Of(amount) {
+		var balance money.Total
+		s.must(s.LedgerDB.Write(s.t.Context(), func(tx sqldb.Session) error {
+			balances, err := credits.Lock(tx, []ledger.Wallet{Wallet(user)})
+			balance = balances[Wallet(user)]
+			return err
+		}))
+		if balance != money.Of(amount) {
 			s.t.Errorf("%s has %s, want %d", user, balance, amount)
 		}
 	}

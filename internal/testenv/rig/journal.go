@@ -28,16 +28,19 @@ func (s *Site) Advance(p *packet.Packet) pool.Epoch {
 // Append offers wins to the journal as one row, and reports whether the fence accepted them.
 func (s *Site) Append(p *packet.Packet, epoch pool.Epoch, wins ...packet.Win) bool {
 	s.t.Helper()
-	fences, err := s.Journal.Append(s.t.Context(), []journal.Batch{{No: p.No, Epoch: epoch, Wins: wins}})
+	fences, err := s.Journal.Append(s.t.Context(), []journal.Batch{{Winnings: p.Winnings(wins), Epoch: epoch}})
 	s.must(err)
 	return fences[0].Accepts(epoch)
 }
 
-// Rows reads a packet's rows in the journal.
-func (s *Site) Rows(p *packet.Packet) []journal.Row {
+// Rows reads a packet's part of each row in the journal.
+func (s *Site) Rows(p *packet.Packet) (rows []packet.Winnings) {
 	s.t.Helper()
-	rows, err := s.Journal.Rows(s.t.Context(), []packet.No{p.No}, 1000)
-	s.must(err)
+	s.must(s.Journal.EachWinnings(s.t.Context(), func(w packet.Winnings) {
+		if w.No == p.No {
+			rows = append(rows, w)
+		}
+	}))
 	return rows
 }
 

@@ -48,12 +48,14 @@ func (s *Site) NodeWith(options Options) *Node {
 		options.Now = s.Now
 	}
 	log := slog.New(slog.NewTextHandler(s.t.Output(), nil))
+	reader := s.Reader()
 	var engine *grab.Engine
-	settler := settle.New(s.Journal, s.Ledger, settle.Config{
+	settler := settle.New(s.Journal, s.Ledger, reader, settle.Config{
 		Log: log, MaxBacklog: options.MaxBacklog, Ended: func(status packet.Status) { engine.Retire(status) },
 	})
 	engine = grab.New(grab.Config{
-		Pools: options.Pools, Journal: s.Journal, Ledger: s.Ledger, Limiter: limit.New(), Log: log, Now: options.Now, Overfull: settler.Overfull,
+		Pools: options.Pools, Journal: s.Journal, Ledger: s.Ledger, Reader: reader, Limiter: limit.New(),
+		Log: log, Now: options.Now, Overfull: settler.Overfull,
 	})
 	currencies := money.Currencies{money.DefaultCurrency: 2}
 	live, err := settings.Load(s.t.Context(), s.Ledger, settings.Defaults(0, 0), currencies)
@@ -61,7 +63,7 @@ func (s *Site) NodeWith(options Options) *Node {
 		s.t.Fatal(err)
 	}
 	n := &Node{site: s, Service: service.New(service.Config{
-		Ledger: s.Ledger, Journal: s.Journal, Settler: settler, Engine: engine, Settings: live, Currencies: currencies,
+		Ledger: s.Ledger, Journal: s.Journal, Reader: reader, Settler: settler, Engine: engine, Settings: live, Currencies: currencies,
 		Zone: cmp.Or(options.Zone, time.UTC), Now: options.Now,
 	})}
 	s.t.Cleanup(func() {
@@ -72,8 +74,11 @@ func (s *Site) NodeWith(options Options) *Node {
 	return n
 }
 
-// Settling starts the node's settlement.
+// Settling starts the node's settlement, which leaves the wallets' rows alone.
 func (n *Node) Settling() *Node { return n.run(n.Settler.Run) }
+
+// Writing starts the node's writing of wallets. It learns of credits as the node settles.
+func (n *Node) Writing() *Node { return n.run(n.Settler.WriteWallets) }
 
 // Sweeping starts the node's sweeper.
 func (n *Node) Sweeping() *Node { return n.run(n.Settler.Sweep) }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"hongbao/internal/current"
 	"hongbao/internal/journal"
 	"hongbao/internal/ledger"
 	"hongbao/internal/pool"
@@ -89,6 +90,14 @@ func (s *Site) Proxied() (*Site, *testenv.Proxy) {
 	proxy, far := testenv.NewProxy(s.t, s.URL), *s
 	far.connect(proxy.URL())
 	return &far, proxy
+}
+
+// Reader is a new view of the books, up to date.
+func (s *Site) Reader() *current.Reader {
+	s.t.Helper()
+	reader := current.New(s.LedgerDB, s.Ledger, s.Journal)
+	s.must(reader.Refresh(s.t.Context()))
+	return reader
 }
 
 // Now is the clock of the site's nodes.

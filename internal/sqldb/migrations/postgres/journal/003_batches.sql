@@ -1,0 +1,10 @@
+-- +goose Up
+
+-- A node of the release before can then append no win. The rows are copied before the next migration.
+ALTER TABLE hb_journal RENAME TO hb_old_journal;
+
+-- Wins that were answered but are not yet in the ledger. A row is one batch, over many packets, packed.
+CREATE TABLE hb_journal (
+    id   BIGINT PRIMARY KEY,
+    wins BYTEA NOT NULL
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000, vacuum_truncate = off);

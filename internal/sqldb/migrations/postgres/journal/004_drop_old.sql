@@ -1,0 +1,3 @@
+-- +goose Up
+
+DROP TABLE IF EXISTS hb_old_journal;

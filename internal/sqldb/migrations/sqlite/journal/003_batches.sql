@@ -1,0 +1,10 @@
+-- +goose Up
+
+-- A node of the release before can then append no win. The rows are copied before the next migration.
+ALTER TABLE hb_journal RENAME TO hb_old_journal;
+
+-- Wins that were answered but are not yet in the ledger. A row is one batch, over many packets, packed.
+CREATE TABLE hb_journal (
+    id   INTEGER PRIMARY KEY,
+    wins BLOB NOT NULL
+) STRICT;
