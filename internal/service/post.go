@@ -74,7 +74,7 @@ func (s *Service) post(ctx context.Context, move *ledger.Move, number func(now t
 	s.paying.RLock()
 	defer s.paying.RUnlock()
 	// A transfer's answer has the balance, so it needs the user's wins first. A send needs them only if money is short.
-	caughtUp := move.Packet == nil
+	caughtUp := move.Type != ledger.Send
 	if caughtUp {
 		if err := s.settleWinsOf(ctx, move.UserID); err != nil {
 			return err
