@@ -79,10 +79,12 @@ linters:
           files:
             - "${base-path}/internal/**"
             - "!$test"
-            - "!${base-path}/internal/{testenv,app,load,httpapi,web,service,auth,operator,events,statement,idlist,settings,recovery,grab,settle,journal,ledger,pool,sqldb,timeline,wallets,current}/**"
+            - "!${base-path}/internal/{testenv,app,load,httpapi,web,service,auth,operator,events,statement,idlist,settings,recovery,grab,settle,journal,ledger,pool,sqldb,timeline,wallets,current,outbox,admin}/**"
           deny:
+            - {pkg: hongbao/internal/admin, desc: it is in a higher layer}
             - {pkg: hongbao/internal/journal, desc: it is in a higher layer}
             - {pkg: hongbao/internal/ledger, desc: it is in a higher layer}
+            - {pkg: hongbao/internal/outbox, desc: it is in a higher layer}
             - {pkg: hongbao/internal/pool, desc: it is in a higher layer}
             - {pkg: hongbao/internal/sqldb, desc: it is in a higher layer}
             - {pkg: hongbao/internal/timeline, desc: it is in a higher layer}

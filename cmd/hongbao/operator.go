@@ -23,7 +23,7 @@ type operatorLink struct {
 
 func (c *operatorLink) Run(ctx context.Context) error {
 	return app.WithBooks(ctx, c.Storage, func(books *app.Books) error {
-		link, err := operator.NewLink(ctx, books.Ledger)
+		link, err := operator.NewLink(ctx, books.Ledger.Admin)
 		return say(err, "%s%s", strings.TrimSuffix(c.URL, "/"), link)
 	})
 }
@@ -32,7 +32,7 @@ type operatorList struct{ app.Storage }
 
 func (c *operatorList) Run(ctx context.Context) error {
 	return app.WithBooks(ctx, c.Storage, func(books *app.Books) error {
-		names, err := books.Ledger.Operators(ctx)
+		names, err := books.Ledger.Admin.Operators(ctx)
 		return say(err, "%s", strings.Join(names, "\n"))
 	})
 }
@@ -45,12 +45,12 @@ type operatorRemove struct {
 func (c *operatorRemove) Run(ctx context.Context) error {
 	return app.WithBooks(ctx, c.Storage, func(books *app.Books) error {
 		name := operator.Name(c.Name)
-		names, err := books.Ledger.Operators(ctx)
+		names, err := books.Ledger.Admin.Operators(ctx)
 		if err == nil && !slices.Contains(names, name) {
 			err = fmt.Errorf("there is no operator %q", name)
 		}
 		if err == nil {
-			err = books.Ledger.RemoveOperator(ctx, app.CommandActor, name)
+			err = books.Ledger.Admin.RemoveOperator(ctx, app.CommandActor, name)
 		}
 		return say(err, "Removed %s.", name)
 	})

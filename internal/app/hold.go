@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"hongbao/internal/admin"
 	"hongbao/internal/ledger"
 	"hongbao/internal/pool"
 	"hongbao/internal/pool/redis"
@@ -47,7 +48,7 @@ func (b *Books) hold(ctx context.Context, cause string) error {
 
 // Resume ends a hold.
 func (b *Books) Resume(ctx context.Context) error {
-	live, err := settings.Load(ctx, b.Ledger, settings.Defaults(0, 0), nil)
+	live, err := settings.Load(ctx, b.Ledger.Admin, settings.Defaults(0, 0), nil)
 	if err == nil {
 		_, err = live.Change(ctx, CommandActor, settings.Settings{Held: new(false)})
 	}
@@ -75,5 +76,5 @@ func (b *Books) Recover(ctx context.Context, storage Storage, options recovery.O
 		return summary, err
 	}
 	detail := fmt.Sprintf("entered %d records, released %d packets, left %d unreconciled", summary.Entered, summary.Released, summary.Unreconciled)
-	return summary, b.Ledger.LogAction(ctx, ledger.Action{Actor: CommandActor, Name: "recover", Detail: detail})
+	return summary, b.Ledger.Admin.LogAction(ctx, admin.Action{Actor: CommandActor, Name: "recover", Detail: detail})
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"time"
 
+	"hongbao/internal/admin"
 	"hongbao/internal/journal"
 	"hongbao/internal/ledger"
 	"hongbao/internal/packet"
@@ -80,7 +81,7 @@ func (b *Books) ChangeZone(ctx context.Context, name string) (former string, err
 	if err != nil {
 		return "", err
 	}
-	return former, b.Ledger.LogAction(ctx, ledger.Action{Actor: CommandActor, Name: "change zone", Detail: former + " to " + zone.String()})
+	return former, b.Ledger.Admin.LogAction(ctx, admin.Action{Actor: CommandActor, Name: "change zone", Detail: former + " to " + zone.String()})
 }
 
 // Frozen lists the frozen packets.

@@ -41,13 +41,13 @@ func (c Sinks) openSinks() (map[string]events.Sink, error) {
 func (s *Server) startEvents(ctx context.Context, useCases *service.Service) error {
 	held := func() bool { return *useCases.Settings.Rules().Held }
 	for name, sink := range s.sinks {
-		if err := useCases.Ledger.AddSink(ctx, name); err != nil {
+		if err := useCases.Ledger.Outbox.AddSink(ctx, name); err != nil {
 			return fmt.Errorf("note the %s sink: %w", name, err)
 		}
 		s.background((&events.Relay{Name: name, Sink: sink, Ledger: useCases.Ledger, Log: s.log, Held: held}).Run)
 	}
 	s.background(func(ctx context.Context) {
-		events.Tend(ctx, useCases.Ledger, s.config.EventRetention, s.clock.Now, s.log)
+		events.Tend(ctx, useCases.Ledger.Outbox, s.config.EventRetention, s.clock.Now, s.log)
 	})
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"hongbao/internal/admin"
 	"hongbao/internal/auth"
 	"hongbao/internal/budget"
 	"hongbao/internal/current"
@@ -72,7 +73,7 @@ func (s *Server) start(ctx context.Context, version string) (err error) {
 	}
 	api, err := httpapi.New(httpapi.Config{
 		Service: useCases, Auth: authenticator, Limiter: limiter, TrustedProxies: s.proxies, CORSOrigins: s.origins,
-		Desk: operator.NewDesk(useCases.Ledger, limiter), ConsoleSenders: trimmed(s.config.ConsoleSenders), Playground: s.config.Playground,
+		Desk: operator.NewDesk(useCases.Ledger.Admin, limiter), ConsoleSenders: trimmed(s.config.ConsoleSenders), Playground: s.config.Playground,
 		Log: s.log, Version: version, Health: s.stores.health, Metrics: metrics,
 	})
 	if err != nil {
@@ -81,15 +82,15 @@ func (s *Server) start(ctx context.Context, version string) (err error) {
 	if err := s.listen(ctx, api); err != nil {
 		return err
 	}
-	return s.offerSetUp(ctx, useCases.Ledger)
+	return s.offerSetUp(ctx, useCases.Ledger.Admin)
 }
 
-func (s *Server) offerSetUp(ctx context.Context, books *ledger.Ledger) error {
-	operators, err := books.Operators(ctx)
+func (s *Server) offerSetUp(ctx context.Context, store *admin.Store) error {
+	operators, err := store.Operators(ctx)
 	if err != nil || len(operators) > 0 {
 		return err
 	}
-	link, err := operator.NewLink(ctx, books)
+	link, err := operator.NewLink(ctx, store)
 	s.SetUpLink = s.URL + link
 	return err
 }
@@ -146,7 +147,7 @@ func (s *Server) startService(ctx context.Context, d databases, pools pool.Store
 	if err != nil {
 		return nil, err
 	}
-	live, err := settings.Load(ctx, books, settings.Defaults(s.config.UserRate, s.config.IPRate), s.currencies)
+	live, err := settings.Load(ctx, books.Admin, settings.Defaults(s.config.UserRate, s.config.IPRate), s.currencies)
 	if err != nil {
 		return nil, fmt.Errorf("read the settings: %w", err)
 	}

@@ -17,7 +17,7 @@ import (
 
 // Read reads up to limit events from a position on. It returns none if that position is not kept.
 func Read(ctx context.Context, books *ledger.Ledger, from int64, limit int) ([]Message, error) {
-	events, err := books.Events(ctx, from, limit)
+	events, err := books.Outbox.Events(ctx, from, limit)
 	if err != nil || len(events) == 0 {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 
 	"hongbao/internal/clock"
 	"hongbao/internal/ledger"
+	"hongbao/internal/outbox"
 )
 
 const (
@@ -78,7 +79,7 @@ func (r *Relay) step(ctx context.Context) (sent bool, err error) {
 	if n == 0 {
 		return false, sendErr
 	}
-	err = r.Ledger.AdvanceSink(ctx, r.Name, r.era, r.from, r.from+int64(n))
+	err = r.Ledger.Outbox.AdvanceSink(ctx, r.Name, r.era, r.from, r.from+int64(n))
 	r.pending, r.from = r.pending[n:], r.from+int64(n)
 	return err == nil, errors.Join(sendErr, err)
 }
@@ -86,12 +87,12 @@ func (r *Relay) step(ctx context.Context) (sent bool, err error) {
 // fetch follows the stored position, which a replay or another node may have moved. In a new era
 // the same positions hold other events, so the era is read before them.
 func (r *Relay) fetch(ctx context.Context) error {
-	feed, err := r.Ledger.Feed(ctx)
+	feed, err := r.Ledger.Outbox.Feed(ctx)
 	if err != nil {
 		return err
 	}
-	sinks, err := r.Ledger.Sinks(ctx)
-	i := slices.IndexFunc(sinks, func(s ledger.Sink) bool { return s.Name == r.Name })
+	sinks, err := r.Ledger.Outbox.Sinks(ctx)
+	i := slices.IndexFunc(sinks, func(s outbox.Sink) bool { return s.Name == r.Name })
 	if err != nil || i < 0 {
 		return err
 	}
@@ -126,25 +127,25 @@ func (r *Relay) noteFailure(ctx context.Context, err error) {
 	r.Log.Warn("events could not be delivered to "+r.Name+", and will be tried again", "error", err)
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	quoted := strconv.Quote(fmt.Sprintf("%.500s", err))         // a broker's words may be any bytes
-	_ = r.Ledger.FailSink(ctx, r.Name, quoted[1:len(quoted)-1]) // it is in the log
+	quoted := strconv.Quote(fmt.Sprintf("%.500s", err))                // a broker's words may be any bytes
+	_ = r.Ledger.Outbox.FailSink(ctx, r.Name, quoted[1:len(quoted)-1]) // it is in the log
 }
 
 // keepLease makes one node at a time deliver. Should two overlap, some events arrive twice.
 func (r *Relay) keepLease(ctx context.Context) {
 	owner := rand.Int64()
 	renew := func(length time.Duration) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), ledger.SinkLease)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), outbox.SinkLease)
 		defer cancel()
-		held, err := r.Ledger.LeaseSink(ctx, r.Name, owner, length)
+		held, err := r.Ledger.Outbox.LeaseSink(ctx, r.Name, owner, length)
 		r.leading.Store(held)
 		if err != nil {
 			r.Log.Warn("this node could not take its turn to deliver events to "+r.Name, "error", err)
-			_ = r.Ledger.AddSink(ctx, r.Name) // in case it was forgotten while this node was away
+			_ = r.Ledger.Outbox.AddSink(ctx, r.Name) // in case it was forgotten while this node was away
 		}
 	}
-	for range clock.Ticks(ctx, ledger.SinkLease/4) {
-		renew(ledger.SinkLease)
+	for range clock.Ticks(ctx, outbox.SinkLease/4) {
+		renew(outbox.SinkLease)
 	}
 	renew(0)
 }

@@ -6,17 +6,17 @@ import (
 	"time"
 
 	"hongbao/internal/clock"
-	"hongbao/internal/ledger"
+	"hongbao/internal/outbox"
 )
 
 // Tend gives new events their positions and deletes old ones, until the context ends.
-func Tend(ctx context.Context, books *ledger.Ledger, retention time.Duration, now func() time.Time, log *slog.Logger) {
+func Tend(ctx context.Context, box *outbox.Outbox, retention time.Duration, now func() time.Time, log *slog.Logger) {
 	const passesPerPruning = 50
 	for pass := 0; ctx.Err() == nil; pass++ {
 		work, cancel := context.WithTimeout(ctx, storeTimeout)
-		err := books.Sequence(work)
+		err := box.Sequence(work)
 		if err == nil && pass%passesPerPruning == 0 {
-			err = books.PruneEvents(work, now().Add(-retention))
+			err = box.PruneEvents(work, now().Add(-retention))
 		}
 		if cancel(); err != nil && ctx.Err() == nil {
 			log.Warn("the outbox could not be tended, and will be tried again", "error", err)

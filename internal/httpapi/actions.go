@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"hongbao/internal/ledger"
+	"hongbao/internal/admin"
 )
 
 // logged writes an action into the log before it is tried, so that none can happen unlogged.
@@ -34,7 +34,7 @@ func (s *Server) logged(action string, serve func(call) error) func(call) error 
 func (s *Server) logAction(c call, name, detail string) error {
 	ctx, cancel := requestContext()
 	defer cancel()
-	return s.Service.Ledger.LogAction(ctx, ledger.Action{Actor: s.actor(c), Name: name, Detail: detail})
+	return s.Service.Ledger.Admin.LogAction(ctx, admin.Action{Actor: s.actor(c), Name: name, Detail: detail})
 }
 
 // actor names the caller in the log of actions.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"hongbao/internal/ledger"
+	"hongbao/internal/admin"
 	"hongbao/internal/packet"
 	"hongbao/internal/settings"
 )
@@ -49,8 +49,8 @@ func (s *Server) listChanges(ctx context.Context, c call, _ *none) (page Page[Ch
 	if err != nil {
 		return page, err
 	}
-	actions, err := s.Service.Ledger.Actions(ctx, before, limit+1)
-	return newPage(actions, limit, false, func(a ledger.Action) Change {
+	actions, err := s.Service.Ledger.Admin.Actions(ctx, before, limit+1)
+	return newPage(actions, limit, false, func(a admin.Action) Change {
 		return Change{Actor: a.Actor, Action: a.Name, Detail: a.Detail, CreatedAt: shown(a.No.Time())}
-	}, func(a ledger.Action) any { return a.No }), err
+	}, func(a admin.Action) any { return a.No }), err
 }

@@ -55,7 +55,7 @@ func (s *Server) replaySink(ctx context.Context, c call, in *ReplayRequest) (Pag
 		err = problem.Invalid("from", "is required")
 	}
 	if err == nil {
-		err = s.Service.Ledger.ReplaySink(ctx, s.actor(c), name, in.From)
+		err = s.Service.Ledger.Outbox.ReplaySink(ctx, s.actor(c), name, in.From)
 	}
 	if err != nil {
 		return Page[Sink]{}, err
@@ -66,7 +66,7 @@ func (s *Server) replaySink(ctx context.Context, c call, in *ReplayRequest) (Pag
 func (s *Server) forgetSink(ctx context.Context, c call, _ *none) (Page[Sink], error) {
 	name, err := c.sinkName()
 	if err == nil {
-		err = s.Service.Ledger.ForgetSink(ctx, s.actor(c), name)
+		err = s.Service.Ledger.Outbox.ForgetSink(ctx, s.actor(c), name)
 	}
 	if err != nil {
 		return Page[Sink]{}, err

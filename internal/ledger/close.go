@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"hongbao/internal/money"
+	"hongbao/internal/outbox"
 	"hongbao/internal/packet"
 	"hongbao/internal/sqldb"
 	"hongbao/internal/wallets"
@@ -64,7 +65,7 @@ func (l *Ledger) payRefunds(tx sqldb.Session, closed []packet.Status) error {
 	if err := insertEntries(tx, entries); err != nil {
 		return err
 	}
-	if err := l.publish(tx, events); err != nil {
+	if err := outbox.Publish(tx, l.now(), events); err != nil {
 		return err
 	}
 	return writeProgress(tx, closed)
@@ -80,7 +81,7 @@ func (l *Ledger) Freeze(ctx context.Context, no packet.No) (statuses []packet.St
 			return nil
 		}
 		statuses[0].State, statuses[0].DueAt = packet.Frozen, time.Time{}
-		if err := l.publish(tx, []packet.Event{packetEvent(packet.PacketFrozen, no, 0, l.now())}); err != nil {
+		if err := outbox.Publish(tx, l.now(), []packet.Event{packetEvent(packet.PacketFrozen, no, 0, l.now())}); err != nil {
 			return err
 		}
 		return writeProgress(tx, statuses)

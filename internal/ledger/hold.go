@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"hongbao/internal/admin"
+	"hongbao/internal/outbox"
 	"hongbao/internal/packet"
 	"hongbao/internal/sqldb"
 	"hongbao/internal/timeline"
@@ -34,10 +36,11 @@ func (l *Ledger) Hold(ctx context.Context, hold Hold) (held bool, err error) {
 		if err := tx.Exec(doubtLivePackets); err != nil {
 			return err
 		}
-		if err := tx.Exec("UPDATE hb_feed SET era = ? WHERE id = 1", timeline.NewID()); err != nil {
+		if err := outbox.NewEra(tx, timeline.NewID()); err != nil {
 			return err
 		}
-		return l.changeSettings(tx, Action{Actor: hold.Actor, Name: "hold"}, func(_ int64, document []byte) ([]byte, string, error) {
+		action := admin.Action{Actor: hold.Actor, Name: "hold"}
+		return admin.EditSettings(tx, l.now, action, func(_ int64, document []byte) ([]byte, string, error) {
 			document, err := hold.EditSettings(document)
 			return document, hold.Cause, err
 		})

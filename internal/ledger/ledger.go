@@ -7,12 +7,19 @@ import (
 	"context"
 	"time"
 
+	"hongbao/internal/admin"
+	"hongbao/internal/outbox"
+	"hongbao/internal/packet"
 	"hongbao/internal/sqldb"
 	"hongbao/internal/wallets"
 )
 
 // Ledger is the ledger in one database.
 type Ledger struct {
+	// Outbox and Admin are the other stores in the ledger's database.
+	Outbox *outbox.Outbox
+	Admin  *admin.Store
+
 	db  *sqldb.DB
 	now func() time.Time
 	// Commit runs the transactions whose loss must be noticed.
@@ -26,7 +33,16 @@ type Wallet = wallets.Wallet
 
 // New uses a database that has the ledger schema.
 func New(db *sqldb.DB, now func() time.Time) *Ledger {
-	return &Ledger{db: db, now: now, Commit: db.Write, Verify: func(context.Context) error { return nil }}
+	l := &Ledger{db: db, now: now, Commit: db.Write, Verify: func(context.Context) error { return nil }}
+	// The outbox commits as the ledger does, also after Commit has been replaced.
+	commit := func(ctx context.Context, write func(sqldb.Session) error) error { return l.Commit(ctx, write) }
+	l.Outbox = outbox.New(db, commit, now)
+	l.Admin = admin.New(db, now)
+	return l
+}
+
+func packetEvent(kind packet.EventType, no packet.No, amount int64, at time.Time) packet.Event {
+	return packet.Event{Type: kind, No: no, Win: packet.Win{Amount: amount, AtUs: at.UnixMicro()}}
 }
 
 // microseconds is how a time is stored. The zero time is 0.

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 
 	"hongbao/internal/money"
+	"hongbao/internal/outbox"
 	"hongbao/internal/packet"
 	"hongbao/internal/problem"
 	"hongbao/internal/sqldb"
@@ -151,7 +152,7 @@ func (l *Ledger) recordMoves(tx sqldb.Session, moves []*Move) error {
 	if err := insertShares(tx, sends); err != nil {
 		return err
 	}
-	if err := l.publish(tx, events); err != nil {
+	if err := outbox.Publish(tx, l.now(), events); err != nil {
 		return err
 	}
 	return sqldb.Insert(tx, "hb_requests (key_digest, request_digest, result_no, balance, carry)", "", moves,

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"hongbao/internal/outbox"
 	"hongbao/internal/packet"
 	"hongbao/internal/sqldb"
 	"hongbao/internal/wallets"
@@ -178,7 +179,7 @@ func (l *Ledger) recordClaims(tx sqldb.Session, payments []payment) error {
 			events = append(events, packetEvent(packet.PacketFinished, p.of.No, 0, time.UnixMicro(p.of.LastClaimAtUs)))
 		}
 	}
-	return l.publish(tx, events)
+	return outbox.Publish(tx, l.now(), events)
 }
 
 func creditClaims(tx sqldb.Session, payments []payment) error {

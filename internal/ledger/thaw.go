@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"hongbao/internal/admin"
 	"hongbao/internal/packet"
 	"hongbao/internal/problem"
 	"hongbao/internal/sqldb"
@@ -43,7 +44,7 @@ func (l *Ledger) Thaw(ctx context.Context, actor string, no packet.No, wins []pa
 			d.ClosedAt = l.now()
 			err = l.payRefunds(tx, []packet.Status{d.Status})
 		}
-		return cmp.Or(err, creditClaims(tx, paid), l.logAction(tx, Action{Actor: actor, Name: "settle frozen packet",
+		return cmp.Or(err, creditClaims(tx, paid), admin.Log(tx, l.now(), admin.Action{Actor: actor, Name: "settle frozen packet",
 			Detail: fmt.Sprintf("%s: paid %d wins, left %d unpaid, refunded %d", d.ID, len(d.Payable), len(d.Unpayable), d.RefundedAmount)}))
 	})
 	return d, err

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/crypto/bcrypt"
 
-	"hongbao/internal/ledger"
+	"hongbao/internal/admin"
 	"hongbao/internal/limit"
 	"hongbao/internal/packet"
 	"hongbao/internal/problem"
@@ -44,21 +44,21 @@ var (
 
 // Desk checks links, passwords and logins.
 type Desk struct {
-	ledger  *ledger.Ledger
+	store   *admin.Store
 	limiter *limit.Limiter
 	// hashing admits one password at a time. That makes the count of guesses exact, and leaves the processors to grabs.
 	hashing chan struct{}
 }
 
 // NewDesk makes a desk.
-func NewDesk(books *ledger.Ledger, limiter *limit.Limiter) *Desk {
-	return &Desk{ledger: books, limiter: limiter, hashing: make(chan struct{}, 1)}
+func NewDesk(store *admin.Store, limiter *limit.Limiter) *Desk {
+	return &Desk{store: store, limiter: limiter, hashing: make(chan struct{}, 1)}
 }
 
 // NewLink returns the path of a link that sets one operator's password, once.
-func NewLink(ctx context.Context, books *ledger.Ledger) (string, error) {
+func NewLink(ctx context.Context, store *admin.Store) (string, error) {
 	token := rand.Text()
-	return "/console#setup=" + token, books.AddLogin(ctx, digest(token), "", linkLife)
+	return "/console#setup=" + token, store.AddLogin(ctx, digest(token), "", linkLife)
 }
 
 // Name is the form in which an operator's name is kept.
@@ -78,14 +78,14 @@ func (d *Desk) SetUp(ctx context.Context, link, name, password string) (login st
 		return "", ctx.Err()
 	}
 	defer d.stopHashing()
-	if operator, valid, err := d.ledger.Login(ctx, digest(link)); err != nil || !valid || operator != "" {
+	if operator, valid, err := d.store.Login(ctx, digest(link)); err != nil || !valid || operator != "" {
 		return "", cmp.Or(err, errLink) // before the costly hash
 	}
 	hash, err := bcrypt.GenerateFromPassword([]byte(password), hashCost)
 	if err != nil {
 		return "", err
 	}
-	if done, err := d.ledger.SetOperator(ctx, digest(link), name, hash); !done {
+	if done, err := d.store.SetOperator(ctx, digest(link), name, hash); !done {
 		return "", cmp.Or(err, errLink)
 	}
 	return d.admit(ctx, name)
@@ -113,7 +113,7 @@ func (d *Desk) SignIn(ctx context.Context, from limit.Key, name, password string
 	if !allow(false) {
 		return "", errGuesses
 	}
-	hash, err := d.ledger.PasswordHash(ctx, name)
+	hash, err := d.store.PasswordHash(ctx, name)
 	if err != nil {
 		return "", err
 	}
@@ -140,7 +140,7 @@ func (d *Desk) stopHashing() { <-d.hashing }
 
 func (d *Desk) admit(ctx context.Context, name string) (login string, err error) {
 	login = rand.Text()
-	return login, d.ledger.AddLogin(ctx, digest(login), name, LoginLife)
+	return login, d.store.AddLogin(ctx, digest(login), name, LoginLife)
 }
 
 // Operator finds whose login this is.
@@ -148,7 +148,7 @@ func (d *Desk) Operator(ctx context.Context, login string) (string, error) {
 	if login == "" {
 		return "", errSignedOut
 	}
-	name, valid, err := d.ledger.Login(ctx, digest(login))
+	name, valid, err := d.store.Login(ctx, digest(login))
 	if !valid || name == "" {
 		return "", cmp.Or(err, errSignedOut)
 	}
@@ -157,7 +157,7 @@ func (d *Desk) Operator(ctx context.Context, login string) (string, error) {
 
 // SignOut ends a login.
 func (d *Desk) SignOut(ctx context.Context, login string) error {
-	return d.ledger.RemoveLogin(ctx, digest(login))
+	return d.store.RemoveLogin(ctx, digest(login))
 }
 
-func digest(token string) ledger.Digest { return sha256.Sum256([]byte(token)) }
+func digest(token string) admin.Digest { return sha256.Sum256([]byte(token)) }

@@ -154,12 +154,12 @@ func TestPruningKeepsWhatIsRecentOrUndelivered(t *testing.T) {
 		ctx, node := t.Context(), s.Node()
 		wantKept := func(lines ...string) {
 			t.Helper()
-			must(t, s.Ledger.Sequence(ctx))
-			must(t, s.Ledger.PruneEvents(ctx, s.Now().Add(-time.Hour)))
+			must(t, s.Ledger.Outbox.Sequence(ctx))
+			must(t, s.Ledger.Outbox.PruneEvents(ctx, s.Now().Add(-time.Hour)))
 			(&poller{t: t, node: node}).want(lines...)
 		}
-		must(t, s.Ledger.AddSink(ctx, "quick"))
-		must(t, s.Ledger.AddSink(ctx, "slow"))
+		must(t, s.Ledger.Outbox.AddSink(ctx, "quick"))
+		must(t, s.Ledger.Outbox.AddSink(ctx, "slow"))
 		s.Send(1)
 		must(t, settleWins(t, s, s.Send(3), s.Win("ann", 0), s.Win("bob", 1)))
 		s.Skip(2 * time.Hour)
@@ -170,7 +170,7 @@ func TestPruningKeepsWhatIsRecentOrUndelivered(t *testing.T) {
 		wantKept(all...)
 		advance(t, s, "slow", 0, 3) // into the middle of the settlement's row
 		wantKept(all[2:]...)
-		must(t, s.Ledger.ForgetSink(ctx, "test", "slow"))
+		must(t, s.Ledger.Outbox.ForgetSink(ctx, "test", "slow"))
 		wantKept(all[4:]...)
 
 		if _, err := node.Events(ctx, &service.EventCursor{Position: 3}, time.Time{}, 10); !problem.Is(err, problem.WrongState) {
@@ -185,19 +185,19 @@ func TestNeitherAReplayNorALateDeliveryMovesASinkPastEvents(t *testing.T) {
 		ctx, start := t.Context(), s.Now()
 		wantNext := func(want int64) {
 			t.Helper()
-			if sinks, err := s.Ledger.Sinks(ctx); err != nil || sinks[0].Next != want {
+			if sinks, err := s.Ledger.Outbox.Sinks(ctx); err != nil || sinks[0].Next != want {
 				t.Errorf("got %+v (%v), want it at %d", sinks, err, want)
 			}
 		}
-		must(t, s.Ledger.AddSink(ctx, "webhook"))
+		must(t, s.Ledger.Outbox.AddSink(ctx, "webhook"))
 		s.Send(1)
 		s.Send(1)
-		must(t, s.Ledger.Sequence(ctx))
+		must(t, s.Ledger.Outbox.Sequence(ctx))
 		advance(t, s, "webhook", 0, 1)
 
-		must(t, s.Ledger.ReplaySink(ctx, "test", "webhook", start.Add(time.Hour)))
+		must(t, s.Ledger.Outbox.ReplaySink(ctx, "test", "webhook", start.Add(time.Hour)))
 		wantNext(1)
-		must(t, s.Ledger.ReplaySink(ctx, "test", "webhook", start))
+		must(t, s.Ledger.Outbox.ReplaySink(ctx, "test", "webhook", start))
 		advance(t, s, "webhook", 1, 2)
 		wantNext(0)
 	})

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"hongbao/internal/events"
-	"hongbao/internal/ledger"
+	"hongbao/internal/outbox"
 	"hongbao/internal/testenv"
 	"hongbao/internal/testenv/rig"
 	"hongbao/test/harness"
@@ -21,7 +21,7 @@ func startRelay(t *testing.T, s *rig.Site, receiver *harness.Receiver, held func
 	t.Helper()
 	webhook, err := events.NewWebhook(receiver.URL, []string{receiver.Secret})
 	must(t, err)
-	must(t, s.Ledger.AddSink(t.Context(), sinkName))
+	must(t, s.Ledger.Outbox.AddSink(t.Context(), sinkName))
 	log := slog.New(slog.NewTextHandler(t.Output(), nil))
 	relay := &events.Relay{Name: sinkName, Sink: webhook, Ledger: s.Ledger, Log: log, Held: held}
 	var running sync.WaitGroup
@@ -29,9 +29,9 @@ func startRelay(t *testing.T, s *rig.Site, receiver *harness.Receiver, held func
 	t.Cleanup(running.Wait)
 }
 
-func readSink(t *testing.T, s *rig.Site) ledger.Sink {
+func readSink(t *testing.T, s *rig.Site) outbox.Sink {
 	t.Helper()
-	sinks, err := s.Ledger.Sinks(t.Context())
+	sinks, err := s.Ledger.Outbox.Sinks(t.Context())
 	must(t, err)
 	return sinks[0]
 }
@@ -39,10 +39,10 @@ func readSink(t *testing.T, s *rig.Site) ledger.Sink {
 // advance notes a delivery of all that is committed up to a position, in the current era.
 func advance(t *testing.T, s *rig.Site, name string, from, to int64) {
 	t.Helper()
-	must(t, s.Ledger.Sequence(t.Context()))
-	feed, err := s.Ledger.Feed(t.Context())
+	must(t, s.Ledger.Outbox.Sequence(t.Context()))
+	feed, err := s.Ledger.Outbox.Feed(t.Context())
 	must(t, err)
-	must(t, s.Ledger.AdvanceSink(t.Context(), name, feed.Era, from, to))
+	must(t, s.Ledger.Outbox.AdvanceSink(t.Context(), name, feed.Era, from, to))
 }
 
 func TestSinkMovesNeitherWithPositionsOfAnotherEraNorPastTheFeed(t *testing.T) {
@@ -53,14 +53,14 @@ func TestSinkMovesNeitherWithPositionsOfAnotherEraNorPastTheFeed(t *testing.T) {
 				t.Fatalf("the sink is at %d, want %d", got, want)
 			}
 		}
-		must(t, s.Ledger.AddSink(t.Context(), sinkName))
+		must(t, s.Ledger.Outbox.AddSink(t.Context(), sinkName))
 		s.Send(1)
-		must(t, s.Ledger.Sequence(t.Context()))
-		before, err := s.Ledger.Feed(t.Context())
+		must(t, s.Ledger.Outbox.Sequence(t.Context()))
+		before, err := s.Ledger.Outbox.Feed(t.Context())
 		must(t, err)
 		s.Exec(s.LedgerDB, "UPDATE hb_feed SET era = era + 1")
 
-		must(t, s.Ledger.AdvanceSink(t.Context(), sinkName, before.Era, 0, 1))
+		must(t, s.Ledger.Outbox.AdvanceSink(t.Context(), sinkName, before.Era, 0, 1))
 		wantNext(0)
 		advance(t, s, sinkName, 0, 2)
 		wantNext(0)
@@ -72,8 +72,8 @@ func TestSinkMovesNeitherWithPositionsOfAnotherEraNorPastTheFeed(t *testing.T) {
 func TestDeadNodesLeaseDelaysNoEventAfterTheClockIsSetBack(t *testing.T) {
 	rig.Each(t, func(t *testing.T, s *rig.Site) {
 		const deadNode = 1
-		must(t, s.Ledger.AddSink(t.Context(), sinkName))
-		_, err := s.Ledger.LeaseSink(t.Context(), sinkName, deadNode, ledger.SinkLease)
+		must(t, s.Ledger.Outbox.AddSink(t.Context(), sinkName))
+		_, err := s.Ledger.Outbox.LeaseSink(t.Context(), sinkName, deadNode, outbox.SinkLease)
 		must(t, err)
 
 		s.Skip(setBack)
@@ -82,7 +82,7 @@ func TestDeadNodesLeaseDelaysNoEventAfterTheClockIsSetBack(t *testing.T) {
 			t.Fatal("the sink counts as attended")
 		}
 		s.Send(1)
-		must(t, s.Ledger.Sequence(t.Context()))
+		must(t, s.Ledger.Outbox.Sequence(t.Context()))
 		receiver := harness.NewReceiver(t)
 		startRelay(t, s, receiver, func() bool { return false })
 		testenv.Eventually(t, "the event arrives", func() bool { return len(receiver.Accepted()) == 1 })
@@ -92,7 +92,7 @@ func TestDeadNodesLeaseDelaysNoEventAfterTheClockIsSetBack(t *testing.T) {
 func TestRelayDropsThePendingEventsOfAnEarlierEra(t *testing.T) {
 	rig.Each(t, func(t *testing.T, s *rig.Site) {
 		s.Send(1)
-		must(t, s.Ledger.Sequence(t.Context()))
+		must(t, s.Ledger.Outbox.Sequence(t.Context()))
 		// The first delivery fails, and the relay is then held with its event pending.
 		var held atomic.Bool
 		receiver := harness.NewReceiver(t)
@@ -106,7 +106,7 @@ func TestRelayDropsThePendingEventsOfAnEarlierEra(t *testing.T) {
 		s.Exec(s.LedgerDB, "DELETE FROM hb_outbox")
 		s.Exec(s.LedgerDB, "UPDATE hb_feed SET next_position = 0, era = era + 1")
 		p := s.Send(2)
-		must(t, s.Ledger.Sequence(t.Context()))
+		must(t, s.Ledger.Outbox.Sequence(t.Context()))
 		receiver.Answer(http.StatusOK)
 		held.Store(false)
 

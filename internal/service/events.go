@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"hongbao/internal/events"
-	"hongbao/internal/ledger"
+	"hongbao/internal/outbox"
 	"hongbao/internal/problem"
 )
 
@@ -27,10 +27,10 @@ func (s *Service) Events(ctx context.Context, cursor *EventCursor, since time.Ti
 		return page, errHeld
 	}
 	page.Settling = s.Settler.CatchUp(ctx)
-	if err := s.Ledger.Sequence(ctx); err != nil {
+	if err := s.Ledger.Outbox.Sequence(ctx); err != nil {
 		return page, err
 	}
-	feed, err := s.Ledger.Feed(ctx)
+	feed, err := s.Ledger.Outbox.Feed(ctx)
 	if err == nil {
 		err = s.Ledger.Verify(ctx)
 	}
@@ -44,7 +44,7 @@ func (s *Service) Events(ctx context.Context, cursor *EventCursor, since time.Ti
 	case cursor != nil:
 		page.Next = *cursor
 	case !since.IsZero():
-		page.Next.Position, err = s.Ledger.PositionAt(ctx, since)
+		page.Next.Position, err = s.Ledger.Outbox.PositionAt(ctx, since)
 	}
 	if err != nil {
 		return page, err
@@ -57,24 +57,24 @@ func (s *Service) Events(ctx context.Context, cursor *EventCursor, since time.Ti
 
 // SinkStatus is how one sink is doing.
 type SinkStatus struct {
-	ledger.Sink
+	outbox.Sink
 	Backlog int64
 	Oldest  time.Time // of the events that it lacks
 }
 
 // Sinks reads every sink's backlog.
 func (s *Service) Sinks(ctx context.Context) ([]SinkStatus, error) {
-	sinks, err := s.Ledger.Sinks(ctx)
+	sinks, err := s.Ledger.Outbox.Sinks(ctx)
 	if err != nil || len(sinks) == 0 {
 		return nil, err
 	}
-	feed, err := s.Ledger.Feed(ctx)
+	feed, err := s.Ledger.Outbox.Feed(ctx)
 	if err != nil {
 		return nil, err
 	}
 	statuses := make([]SinkStatus, len(sinks))
 	for i, sink := range sinks {
-		first, err := s.Ledger.Events(ctx, sink.Next, 1)
+		first, err := s.Ledger.Outbox.Events(ctx, sink.Next, 1)
 		if err != nil {
 			return nil, err
 		}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"hongbao/internal/admin"
 	"hongbao/internal/clock"
-	"hongbao/internal/ledger"
 	"hongbao/internal/money"
 	"hongbao/internal/problem"
 )
@@ -21,7 +21,7 @@ const pollInterval = 500 * time.Millisecond
 // Live keeps this node's copy of the settings current. Only what was changed is stored, so a flag
 // keeps its effect until someone overrides it.
 type Live struct {
-	ledger     *ledger.Ledger
+	store      *admin.Store
 	defaults   fields
 	currencies money.Currencies
 	rules      atomic.Pointer[Rules]
@@ -29,8 +29,8 @@ type Live struct {
 }
 
 // Load reads the stored settings.
-func Load(ctx context.Context, books *ledger.Ledger, defaults Settings, currencies money.Currencies) (*Live, error) {
-	l := &Live{ledger: books, defaults: fieldsOf(defaults), currencies: currencies}
+func Load(ctx context.Context, store *admin.Store, defaults Settings, currencies money.Currencies) (*Live, error) {
+	l := &Live{store: store, defaults: fieldsOf(defaults), currencies: currencies}
 	return l, l.Refresh(ctx)
 }
 
@@ -61,7 +61,7 @@ func (l *Live) read(ctx context.Context, anyVersion bool) error {
 	if rules := l.Rules(); rules != nil && !anyVersion {
 		known = *rules.Version
 	}
-	version, document, err := l.ledger.Settings(ctx, known)
+	version, document, err := l.store.Settings(ctx, known)
 	if err != nil || version == known {
 		return err
 	}
@@ -91,7 +91,7 @@ func (l *Live) Change(ctx context.Context, actor string, change Settings) (Setti
 	if change.Held != nil && !*change.Held {
 		change.RolledBack = new(false)
 	}
-	err := l.ledger.ChangeSettings(ctx, actor, func(version int64, document []byte) ([]byte, string, error) {
+	err := l.store.ChangeSettings(ctx, actor, func(version int64, document []byte) ([]byte, string, error) {
 		var overrides fields
 		if err := json.Unmarshal(document, &overrides); err != nil {
 			return nil, "", err

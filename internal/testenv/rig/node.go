@@ -58,7 +58,7 @@ func (s *Site) NodeWith(options Options) *Node {
 		Log: log, Now: options.Now, Overfull: settler.Overfull,
 	})
 	currencies := money.Currencies{money.DefaultCurrency: 2}
-	live, err := settings.Load(s.t.Context(), s.Ledger, settings.Defaults(0, 0), currencies)
+	live, err := settings.Load(s.t.Context(), s.Ledger.Admin, settings.Defaults(0, 0), currencies)
 	if err != nil {
 		s.t.Fatal(err)
 	}

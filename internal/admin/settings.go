@@ -1,15 +1,16 @@
-package ledger
+package admin
 
 import (
 	"context"
+	"time"
 
 	"hongbao/internal/sqldb"
 )
 
 // Settings reads the stored settings. If their version is the known one, it leaves the document out.
-func (l *Ledger) Settings(ctx context.Context, known int64) (version int64, document []byte, err error) {
+func (s *Store) Settings(ctx context.Context, known int64) (version int64, document []byte, err error) {
 	version = known
-	err = l.db.Read(ctx).Scan("SELECT version, document FROM hb_settings WHERE id = 1 AND version <> ?", []any{known}, &version, &document)
+	err = s.db.Read(ctx).Scan("SELECT version, document FROM hb_settings WHERE id = 1 AND version <> ?", []any{known}, &version, &document)
 	return version, document, err
 }
 
@@ -17,13 +18,14 @@ func (l *Ledger) Settings(ctx context.Context, known int64) (version int64, docu
 type SettingsEdit func(version int64, document []byte) (_ []byte, summary string, _ error)
 
 // ChangeSettings runs an edit under a lock, and logs its summary.
-func (l *Ledger) ChangeSettings(ctx context.Context, actor string, edit SettingsEdit) error {
-	return l.db.Write(ctx, func(tx sqldb.Session) error {
-		return l.changeSettings(tx, Action{Actor: actor, Name: "settings"}, edit)
+func (s *Store) ChangeSettings(ctx context.Context, actor string, edit SettingsEdit) error {
+	return s.db.Write(ctx, func(tx sqldb.Session) error {
+		return EditSettings(tx, s.now, Action{Actor: actor, Name: "settings"}, edit)
 	})
 }
 
-func (l *Ledger) changeSettings(tx sqldb.Session, action Action, edit SettingsEdit) (err error) {
+// EditSettings is ChangeSettings within a transaction. The summary becomes the action's detail.
+func EditSettings(tx sqldb.Session, now func() time.Time, action Action, edit SettingsEdit) (err error) {
 	var version int64
 	var document []byte
 	if err := tx.Scan("SELECT version, document FROM hb_settings WHERE id = 1"+tx.ForUpdate, nil, &version, &document); err != nil {
@@ -35,5 +37,5 @@ func (l *Ledger) changeSettings(tx sqldb.Session, action Action, edit SettingsEd
 	if err := tx.Exec("UPDATE hb_settings SET version = ?, document = ? WHERE id = 1", version+1, string(document)); err != nil {
 		return err
 	}
-	return l.logAction(tx, action)
+	return Log(tx, now(), action)
 }

@@ -1,10 +1,11 @@
-package ledger
+package outbox
 
 import (
 	"cmp"
 	"context"
 	"time"
 
+	"hongbao/internal/admin"
 	"hongbao/internal/problem"
 	"hongbao/internal/sqldb"
 )
@@ -26,7 +27,7 @@ const SinkLease = 4 * time.Second
 // Attended reports whether some node is delivering to the sink.
 // A lease that ends too far ahead was written before the clock was set back, and a running node would have renewed it.
 func (s Sink) Attended(now time.Time) bool {
-	left := timeOf(s.leaseUntilUs).Sub(now)
+	left := time.UnixMicro(s.leaseUntilUs).Sub(now)
 	return left > 0 && left <= 2*SinkLease
 }
 
@@ -40,13 +41,13 @@ func readSinks(s sqldb.Session, rest string, args ...any) ([]Sink, error) {
 }
 
 // Sinks lists every sink that was ever configured, and not forgotten.
-func (l *Ledger) Sinks(ctx context.Context) ([]Sink, error) {
-	return readSinks(l.db.Read(ctx), " ORDER BY name")
+func (o *Outbox) Sinks(ctx context.Context) ([]Sink, error) {
+	return readSinks(o.db.Read(ctx), " ORDER BY name")
 }
 
 // AddSink notes a sink. A new one starts at the oldest event that is kept.
-func (l *Ledger) AddSink(ctx context.Context, name string) error {
-	return l.db.Write(ctx, func(tx sqldb.Session) error {
+func (o *Outbox) AddSink(ctx context.Context, name string) error {
+	return o.db.Write(ctx, func(tx sqldb.Session) error {
 		feed, err := readFeed(tx, tx.ForUpdate)
 		return cmp.Or(err, tx.Exec("INSERT INTO hb_sinks (name, next_position, failures, last_error, owner, lease_until) VALUES (?, ?, 0, '', 0, 0)"+
 			tx.Upsert("name", "owner = hb_sinks.owner"), name, feed.First))
@@ -54,24 +55,24 @@ func (l *Ledger) AddSink(ctx context.Context, name string) error {
 }
 
 // LeaseSink makes owner the one node that delivers to a sink for a while, unless another is. A length of 0 gives it up.
-func (l *Ledger) LeaseSink(ctx context.Context, name string, owner int64, length time.Duration) (held bool, err error) {
-	err = l.db.Write(ctx, func(tx sqldb.Session) error {
+func (o *Outbox) LeaseSink(ctx context.Context, name string, owner int64, length time.Duration) (held bool, err error) {
+	err = o.db.Write(ctx, func(tx sqldb.Session) error {
 		sinks, err := readSinks(tx, " WHERE name = ?"+tx.ForUpdate, name)
 		if err != nil || len(sinks) == 0 {
 			return cmp.Or(err, errNoSink)
 		}
-		if held = sinks[0].owner == owner || !sinks[0].Attended(l.now()); !held {
+		if held = sinks[0].owner == owner || !sinks[0].Attended(o.now()); !held {
 			return nil
 		}
-		return tx.Exec("UPDATE hb_sinks SET owner = ?, lease_until = ? WHERE name = ?", owner, microseconds(l.now().Add(length)), name)
+		return tx.Exec("UPDATE hb_sinks SET owner = ?, lease_until = ? WHERE name = ?", owner, o.now().Add(length).UnixMicro(), name)
 	})
 	return held && err == nil, err
 }
 
 // AdvanceSink notes a delivery of the events that had these positions in an era. It does nothing if a replay has
 // moved the sink meanwhile, or if the database has gone back, since the sink would then skip other events.
-func (l *Ledger) AdvanceSink(ctx context.Context, name string, era, from, to int64) error {
-	return l.db.Write(ctx, func(tx sqldb.Session) error {
+func (o *Outbox) AdvanceSink(ctx context.Context, name string, era, from, to int64) error {
+	return o.db.Write(ctx, func(tx sqldb.Session) error {
 		feed, err := readFeed(tx, tx.ForUpdate)
 		if err != nil || feed.Era != era || to > feed.Next {
 			return err
@@ -82,33 +83,33 @@ func (l *Ledger) AdvanceSink(ctx context.Context, name string, era, from, to int
 }
 
 // FailSink notes a failed delivery.
-func (l *Ledger) FailSink(ctx context.Context, name, cause string) error {
-	return l.db.Write(ctx, func(tx sqldb.Session) error {
+func (o *Outbox) FailSink(ctx context.Context, name, cause string) error {
+	return o.db.Write(ctx, func(tx sqldb.Session) error {
 		return tx.Exec("UPDATE hb_sinks SET failures = failures + 1, last_error = ? WHERE name = ?", cause, name)
 	})
 }
 
 // ReplaySink moves a sink back to a time. It never moves one forward, which would drop events.
-func (l *Ledger) ReplaySink(ctx context.Context, actor, name string, from time.Time) error {
-	return l.changeSink(ctx, name, func(tx sqldb.Session, feed Feed, sink Sink) error {
+func (o *Outbox) ReplaySink(ctx context.Context, actor, name string, from time.Time) error {
+	return o.changeSink(ctx, name, func(tx sqldb.Session, feed Feed, sink Sink) error {
 		position, err := positionAt(tx, feed, from)
 		return cmp.Or(err, tx.Exec("UPDATE hb_sinks SET next_position = ? WHERE name = ?", min(position, sink.Next), name),
-			l.logAction(tx, Action{Actor: actor, Name: "replay events", Detail: name + " from " + from.UTC().Format(time.RFC3339)}))
+			admin.Log(tx, o.now(), admin.Action{Actor: actor, Name: "replay events", Detail: name + " from " + from.UTC().Format(time.RFC3339)}))
 	})
 }
 
 // ForgetSink stops keeping events for a sink that no node is configured with any more.
-func (l *Ledger) ForgetSink(ctx context.Context, actor, name string) error {
-	return l.changeSink(ctx, name, func(tx sqldb.Session, _ Feed, sink Sink) error {
-		if sink.Attended(l.now()) {
+func (o *Outbox) ForgetSink(ctx context.Context, actor, name string) error {
+	return o.changeSink(ctx, name, func(tx sqldb.Session, _ Feed, sink Sink) error {
+		if sink.Attended(o.now()) {
 			return problem.New(problem.WrongState, "name: a node still delivers to this sink; remove its URL from every node first")
 		}
-		return cmp.Or(tx.Exec("DELETE FROM hb_sinks WHERE name = ?", name), l.logAction(tx, Action{Actor: actor, Name: "forget sink", Detail: name}))
+		return cmp.Or(tx.Exec("DELETE FROM hb_sinks WHERE name = ?", name), admin.Log(tx, o.now(), admin.Action{Actor: actor, Name: "forget sink", Detail: name}))
 	})
 }
 
-func (l *Ledger) changeSink(ctx context.Context, name string, change func(sqldb.Session, Feed, Sink) error) error {
-	return l.db.Write(ctx, func(tx sqldb.Session) error {
+func (o *Outbox) changeSink(ctx context.Context, name string, change func(sqldb.Session, Feed, Sink) error) error {
+	return o.db.Write(ctx, func(tx sqldb.Session) error {
 		feed, err := readFeed(tx, tx.ForUpdate)
 		if err != nil {
 			return err

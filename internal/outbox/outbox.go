@@ -1,4 +1,5 @@
-package ledger
+// Package outbox keeps the events in the ledger's database: their order, and how far each sink has come.
+package outbox
 
 import (
 	"context"
@@ -17,17 +18,30 @@ import (
 // rowEvents bounds a row of the outbox, so that a reader of one page need not unpack a whole settlement.
 const rowEvents, rowsAtOnce = 1000, 500
 
-// publish writes events in the transaction that moves their money.
-func (l *Ledger) publish(tx sqldb.Session, events []packet.Event) error {
-	nowUs := microseconds(l.now())
+// Outbox is the events in one database.
+type Outbox struct {
+	db     *sqldb.DB
+	commit sqldb.Committer
+	now    func() time.Time
+}
+
+// New uses a database that has the ledger schema. Positions are given through commit, since their loss must be noticed.
+func New(db *sqldb.DB, commit sqldb.Committer, now func() time.Time) *Outbox {
+	return &Outbox{db: db, commit: commit, now: now}
+}
+
+// Publish writes events in the transaction that moves their money.
+func Publish(tx sqldb.Session, now time.Time, events []packet.Event) error {
+	nowUs := now.UnixMicro()
 	return sqldb.Insert(tx, "hb_outbox (end_position, created_at, event_count, events)", "", slices.Collect(slices.Chunk(events, rowEvents)),
 		func(args []any, run *[]packet.Event) []any {
 			return append(args, 0, nowUs, len(*run), packet.PackEvents(*run))
 		})
 }
 
-func packetEvent(kind packet.EventType, no packet.No, amount int64, at time.Time) packet.Event {
-	return packet.Event{Type: kind, No: no, Win: packet.Win{Amount: amount, AtUs: at.UnixMicro()}}
+// NewEra voids every cursor, in the transaction that holds the books.
+func NewEra(tx sqldb.Session, era int64) error {
+	return tx.Exec("UPDATE hb_feed SET era = ? WHERE id = 1", era)
 }
 
 // Feed is the range of the events that are kept. A position counts events from the first that ever was.
@@ -38,7 +52,7 @@ type Feed struct {
 }
 
 // Feed reads the range of the events that have a position.
-func (l *Ledger) Feed(ctx context.Context) (Feed, error) { return readFeed(l.db.Read(ctx), "") }
+func (o *Outbox) Feed(ctx context.Context) (Feed, error) { return readFeed(o.db.Read(ctx), "") }
 
 func readFeed(s sqldb.Session, lock string) (f Feed, err error) {
 	err = s.Scan("SELECT first_position, next_position, era FROM hb_feed WHERE id = 1"+lock, nil, &f.First, &f.Next, &f.Era)
@@ -55,10 +69,10 @@ func readOutbox(s sqldb.Session, where string, limit int) ([]outboxRow, error) {
 
 // Sequence gives positions to the events that have been committed. Rows commit out of the order of their ids,
 // so a reader of ids would skip some. Positions are given only afterwards, under one lock, and so have no gaps.
-func (l *Ledger) Sequence(ctx context.Context) error {
-	rows, err := readOutbox(l.db.Read(ctx), "end_position = 0", 1)
+func (o *Outbox) Sequence(ctx context.Context) error {
+	rows, err := readOutbox(o.db.Read(ctx), "end_position = 0", 1)
 	for more := len(rows) > 0; more && err == nil; more = len(rows) == rowsAtOnce {
-		err = l.Commit(ctx, func(tx sqldb.Session) (err error) {
+		err = o.commit(ctx, func(tx sqldb.Session) (err error) {
 			rows, err = sequence(tx)
 			return err
 		})
@@ -109,11 +123,11 @@ func setInOutbox(tx sqldb.Session, column string, byID map[int64]int64) error {
 }
 
 // Events reads up to limit events from a position on. It returns none if that position is not kept.
-func (l *Ledger) Events(ctx context.Context, from int64, limit int) (events []packet.Event, err error) {
-	query := "SELECT end_position - event_count, events FROM hb_outbox" + l.db.Using("hb_outbox_by_position") +
+func (o *Outbox) Events(ctx context.Context, from int64, limit int) (events []packet.Event, err error) {
+	query := "SELECT end_position - event_count, events FROM hb_outbox" + o.db.Using("hb_outbox_by_position") +
 		" WHERE end_position > ? AND end_position < ? ORDER BY end_position"
 	first := int64(-1)
-	err = l.db.Read(ctx).Each(query, []any{from, from + int64(limit) + rowEvents}, func(rows *sql.Rows) error {
+	err = o.db.Read(ctx).Each(query, []any{from, from + int64(limit) + rowEvents}, func(rows *sql.Rows) error {
 		var start int64
 		var packed sql.RawBytes
 		if err := rows.Scan(&start, &packed); err != nil {
@@ -139,8 +153,8 @@ func (l *Ledger) Events(ctx context.Context, from int64, limit int) (events []pa
 }
 
 // PositionAt finds a position before which no kept event is from the given time or later.
-func (l *Ledger) PositionAt(ctx context.Context, t time.Time) (int64, error) {
-	read := l.db.Read(ctx)
+func (o *Outbox) PositionAt(ctx context.Context, t time.Time) (int64, error) {
+	read := o.db.Read(ctx)
 	feed, err := readFeed(read, "")
 	if err != nil {
 		return 0, err
@@ -161,10 +175,10 @@ func positionAt(s sqldb.Session, feed Feed, t time.Time) (position int64, err er
 }
 
 // PruneEvents deletes the oldest events, as far as they are older than a time and every sink has delivered them.
-func (l *Ledger) PruneEvents(ctx context.Context, before time.Time) error {
-	oldest, err := readOutbox(l.db.Read(ctx), "end_position > 0", 1)
+func (o *Outbox) PruneEvents(ctx context.Context, before time.Time) error {
+	oldest, err := readOutbox(o.db.Read(ctx), "end_position > 0", 1)
 	for more := len(oldest) > 0 && oldest[0].createdAt < before.UnixMicro(); more && err == nil && ctx.Err() == nil; {
-		err = l.db.Write(ctx, func(tx sqldb.Session) (err error) {
+		err = o.db.Write(ctx, func(tx sqldb.Session) (err error) {
 			more, err = pruneEvents(tx, before)
 			return err
 		})
