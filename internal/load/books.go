@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	settleTimeout = 10 * time.Minute
-	closeTimeout  = 2 * time.Minute
-	pollInterval  = 20 * time.Millisecond
+	settleTimeout  = 10 * time.Minute
+	closeTimeout   = 2 * time.Minute
+	pollInterval   = 20 * time.Millisecond
+	scrapeInterval = 100 * time.Millisecond
 )
 
 // budget is what each sender gets: enough for every grab, and for the packets left unfinished.
@@ -31,14 +32,16 @@ func (t *trial) transfer(sender string, amount int64) client.Transfer {
 	return client.Transfer{UserID: sender, Amount: amount, Currency: t.opts.Currency, Reference: "hongbao bench"}
 }
 
-// awaitSettlement keeps the clock running until the ledger says that it has caught up on every packet.
+// awaitSettlement keeps the clock running until all deferred writing is done, and then counts what was written.
 func (t *trial) awaitSettlement(ctx context.Context, report *Report) error {
 	ctx, cancel := context.WithTimeout(ctx, settleTimeout)
 	defer cancel()
+	if err := t.stopClockWhenWritten(ctx, report); err != nil {
+		return err
+	}
 	if err := inParallel(ctx, t.packets.all, t.readSettled); err != nil {
 		return err
 	}
-	report.SettledAfter = time.Since(t.started)
 	report.Settled = -len(t.warmUpWins)
 	for _, p := range t.packets.all {
 		report.Settled += p.view.ClaimedCount
@@ -46,6 +49,16 @@ func (t *trial) awaitSettlement(ctx context.Context, report *Report) error {
 	if report.Settled < report.Wins {
 		return fmt.Errorf("the server answered %d wins, but its ledger has %d", report.Wins, report.Settled)
 	}
+	return nil
+}
+
+func (t *trial) stopClockWhenWritten(ctx context.Context, report *Report) error {
+	for _, node := range t.opts.nodes() {
+		if err := awaitWritten(ctx, node, t.opts.APIKey); err != nil {
+			return err
+		}
+	}
+	report.SettledAfter = time.Since(t.started)
 	return nil
 }
 

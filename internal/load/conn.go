@@ -22,7 +22,7 @@ var (
 	errShed       = errors.New("HTTP 503")
 )
 
-// conn is a keep-alive HTTP/1.1 connection that can only POST. The generator shares its
+// conn is a keep-alive HTTP/1.1 connection that can only GET and POST. The generator shares its
 // cores with the server, and a general client would cost as much as the work it measures.
 type conn struct {
 	address  string
@@ -61,6 +61,12 @@ func (c *conn) close() {
 // post returns the body of a 2xx answer, which is valid until the next call.
 func (c *conn) post(ctx context.Context, path string, idempotencyKey, body []byte) ([]byte, error) {
 	c.queue(path, c.headers, idempotencyKey, body)
+	return c.exchange(ctx)
+}
+
+// get is like post.
+func (c *conn) get(ctx context.Context, path string) ([]byte, error) {
+	c.out = append(append(append(append(c.out, "GET "...), path...), c.headers...), "\r\n\r\n"...)
 	return c.exchange(ctx)
 }
 

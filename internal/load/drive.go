@@ -59,7 +59,7 @@ func (t *trial) drive(ctx context.Context, onStage func(Stage)) (Report, error) 
 // warmUp sends the hot packet and has its pool loaded by a first grab, or empties it.
 func (t *trial) warmUp(ctx context.Context) error {
 	switch t.opts.Workload {
-	case Small:
+	case Small, Chat:
 		return nil
 	case Rain:
 		return t.signUsersIn()
@@ -108,17 +108,20 @@ func (t *trial) sendHot(ctx context.Context) error {
 }
 
 func (t *trial) connect(ctx context.Context) ([]*worker, error) {
-	u, err := url.Parse(t.opts.URL)
-	if err != nil {
-		return nil, err
-	}
-	unconnected := conn{
-		address: net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "80")),
-		headers: fixedHeaders(u.Host, t.opts.APIKey),
+	var unconnected []conn
+	for _, node := range t.opts.nodes() {
+		u, err := url.Parse(node)
+		if err != nil {
+			return nil, err
+		}
+		unconnected = append(unconnected, conn{
+			address: net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "80")),
+			headers: fixedHeaders(u.Host, t.opts.APIKey),
+		})
 	}
 	var workers []*worker
 	for number := range t.opts.Connections {
-		w := &worker{trial: t, conn: unconnected, number: number}
+		w := &worker{trial: t, conn: unconnected[number%len(unconnected)], number: number}
 		if err := w.conn.dial(ctx); err != nil {
 			return workers, fmt.Errorf("open connection %d: %w", number+1, err)
 		}

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"hongbao/client"
@@ -21,6 +22,8 @@ type fakeServer struct {
 	everyThirdWin func(*client.Result)
 	// fee is taken from the sender of each packet.
 	fee int64
+	// unwritten falls by one at each scrape.
+	unwritten atomic.Int64
 
 	mu       sync.Mutex
 	balances map[string]int64
@@ -59,6 +62,9 @@ func (f *fakeServer) start(t *testing.T) string {
 			_, _ = w.Write(answer)
 		})
 	}
+	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, "# TYPE %s gauge\n%[1]s %d\n", unwrittenGauge, max(0, f.unwritten.Add(-1)))
+	})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	return server.URL

@@ -31,10 +31,13 @@ func measure(t *testing.T, server *fakeServer, args ...string) (Report, error) {
 }
 
 func TestEveryWorkloadPassesOnHonestBooks(t *testing.T) {
-	for workload, wins := range map[string]int{Hot: testGrabs, Batch: testGrabs, Small: testGrabs, SoldOut: 0} {
+	const chatWins = testGrabs - 2*(testGrabs/chatMembers)
+	for workload, wins := range map[string]int{
+		Hot: testGrabs, Batch: testGrabs, Small: testGrabs, Chat: chatWins, SoldOut: 0,
+	} {
 		t.Run(workload, func(t *testing.T) {
 			server := &fakeServer{}
-			r, err := measure(t, server, "--workload="+workload, "--ids=chinese")
+			r, err := measure(t, server, "--workload="+workload, "--ids=chinese", "--senders=5")
 			if err != nil || !r.Checked || r.Wins != wins || r.Settled != wins || r.Refusals != testGrabs-wins || r.Errors != 0 {
 				t.Fatalf("got %v and\n%s", err, r)
 			}
@@ -44,6 +47,23 @@ func TestEveryWorkloadPassesOnHonestBooks(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestClockRunsUntilEveryWinIsWritten(t *testing.T) {
+	server := &fakeServer{}
+	server.unwritten.Store(3)
+	r, err := measure(t, server)
+	if err != nil || r.SettledAfter < r.Elapsed+2*scrapeInterval {
+		t.Fatalf("got %v and\n%s", err, r)
+	}
+}
+
+func TestChatCountsAReadThatMissesTheReadersWin(t *testing.T) {
+	server := &fakeServer{tamper: func([]client.Claim) []client.Claim { return nil }}
+	r, _ := measure(t, server, "--workload=chat", "--senders=5", "--max-grabs=1")
+	if r.Errors != 1 || !strings.Contains(r.FirstError.Error(), "not among its claims") {
+		t.Fatalf("got\n%s", r)
 	}
 }
 

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -13,6 +14,7 @@ const (
 	Batch   = "batch"    // one packet, many grabs per request
 	SoldOut = "sold-out" // one packet with nothing left
 	Small   = "small"    // each connection sends a ten-share packet and grabs it empty
+	Chat    = "chat"     // ten-share packets, whose twelve members tap them and read
 	Rain    = "rain"     // a crowd taps a rain's drops
 )
 
@@ -22,19 +24,20 @@ const (
 	maxConnections = 10_000
 	maxGrabs       = 1_000_000_000
 	smallShares    = 10
+	smallSenders   = 64
 	meanShare      = 100
 )
 
 // Options are the flags of `hongbao bench`.
 type Options struct {
 	URL         string        `default:"http://127.0.0.1:8888" help:"Server to load. The run leaves real packets, claims and balances in its ledger."`
-	Workload    string        `default:"hot" enum:"hot,batch,sold-out,small,rain" help:"hot: one packet, one grab per request. batch: many grabs per request. sold-out: an empty packet. small: ten-share packets sent and emptied. rain: a crowd plays a rain from start to refund."`
+	Workload    string        `default:"hot" enum:"hot,batch,sold-out,small,chat,rain" help:"hot: one packet, one grab per request. batch: many grabs per request. sold-out: an empty packet. small: ten-share packets sent and emptied. chat: the same with twelve members, who also read the claims and a wallet. rain: a crowd plays a rain from start to refund."`
 	Connections int           `default:"512" help:"Keep-alive connections, each with one request in flight."`
 	Duration    time.Duration `default:"5s" help:"How long to grab."`
 	MaxGrabs    int           `default:"50000000" help:"Stop early after this many grabs. Each win is kept in memory, in 16 bytes."`
 	BatchSize   int           `default:"100" help:"Grabs per request of the batch workload."`
-	Shares      int           `help:"Shares in each packet of every workload but small. By default enough for the duration, 10 when sold out, and 90% of a rain's lucky taps."`
-	Senders     int           `default:"64" help:"Wallets that the small workload sends from."`
+	Shares      int           `help:"Shares in each packet of every workload but small and chat. By default enough for the duration, 10 when sold out, and 90% of a rain's lucky taps."`
+	Senders     int           `help:"Wallets that send. By default 64 in the small workload, and 1,000 in the chat."`
 	IDs         string        `name:"ids" default:"10-digit" enum:"10-digit,19-digit,uuid,chinese,sequential" help:"Shape of the user ids: ${enum}."`
 	Currency    string        `default:"CNY" help:"Currency of the packets."`
 	SkipCheck   bool          `help:"Do not compare each win with its claim in the ledger."`
@@ -44,6 +47,22 @@ type Options struct {
 	APIKey string `kong:"-"`
 	// NoLedger is for baselines, which only send and grab: nothing is funded, settled, closed or checked.
 	NoLedger bool `kong:"-"`
+	// OtherNodes share the connections with URL.
+	OtherNodes []string `kong:"-"`
+	// ChatPace, in wins a second, has the chat's packets sent on a schedule.
+	ChatPace float64 `kong:"-"`
+}
+
+func (o Options) nodes() []string { return append([]string{o.URL}, o.OtherNodes...) }
+
+func (o Options) senderCount() int {
+	switch o.Workload {
+	case Small:
+		return min(cmp.Or(o.Senders, smallSenders), o.Connections)
+	case Chat:
+		return cmp.Or(o.Senders, chatSenders)
+	}
+	return 1
 }
 
 func (o Options) validate() error {
@@ -69,7 +88,7 @@ func (o Options) validate() error {
 	within("--max-grabs", o.MaxGrabs, 1, maxGrabs)
 	within("--batch-size", o.BatchSize, 1, maxBatchSize)
 	within("--shares", o.Shares, 0, maxShares)
-	within("--senders", o.Senders, 1, maxConnections)
+	within("--senders", o.Senders, 0, maxConnections)
 	if o.Workload == Rain {
 		within("--users", o.Users, 1, maxUsers)
 		within("--duration, in seconds,", o.rainSeconds(), 1, maxRainSeconds)
@@ -84,7 +103,7 @@ func (o Options) validate() error {
 
 // sharesPerPacket aims high by default, since sending a second hot packet stalls the timed part.
 func (o Options) sharesPerPacket() int {
-	if o.Workload == Small || o.Workload == SoldOut && o.Shares == 0 {
+	if o.Workload == Small || o.Workload == Chat || o.Workload == SoldOut && o.Shares == 0 {
 		return smallShares
 	}
 	if o.Shares != 0 {

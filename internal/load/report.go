@@ -11,18 +11,19 @@ import (
 
 // Report is what one Measure saw.
 type Report struct {
-	Elapsed    time.Duration // from the first request to the last answer
-	Packets    int           // sent, those before the timed part included
-	Requests   int           // grab requests that were answered
-	Wins       int
-	Refusals   int // sold out, and in a rain also missed, capped or too late
-	Errors     int // grabs and sends that failed, or had an outcome that they should not have
-	Shed       int // the errors that were 503s
-	FirstError error
-	P50, P99   time.Duration // of the answered grab requests
+	Elapsed      time.Duration // from the first request to the last answer
+	Packets      int           // sent, those before the timed part included
+	Requests     int           // grab requests that were answered
+	Wins         int
+	Refusals     int // sold out, and in a rain also missed, capped or too late
+	Errors       int // grabs, reads and sends that failed, or had an outcome that they should not have
+	Shed         int // the errors that were 503s
+	FirstError   error
+	Latency      // of the answered grab requests
+	Reads, Sends Latency
 
 	Settled      int           // wins that reached the ledger
-	SettledAfter time.Duration // from the first request until every packet had been read as settled
+	SettledAfter time.Duration // from the first request until all deferred writing was done
 	Checked      bool          // each win was found in the ledger, and the totals match
 
 	// Of a rain.
@@ -31,6 +32,19 @@ type Report struct {
 	Late         int // taps that were left out, since the crowd had fallen behind their drops
 	RepeatedWins int // drops that were won, and tapped again
 	ChanceMisses int // drops that were missed with shares to spare, and tapped again
+}
+
+// Latency is how long one kind of thing took. It is zero if there were none.
+type Latency struct{ P50, P99, Max time.Duration }
+
+// LatencyOf sorts its samples, which are in microseconds.
+func LatencyOf(samples []uint32) Latency {
+	if len(samples) == 0 {
+		return Latency{}
+	}
+	slices.Sort(samples)
+	at := func(i int) time.Duration { return time.Duration(samples[i]) * time.Microsecond }
+	return Latency{P50: at(len(samples) / 2), P99: at(len(samples) * 99 / 100), Max: at(len(samples) - 1)}
 }
 
 // WinRate is the wins answered per second.
@@ -50,7 +64,7 @@ func (r Report) SettledRate() float64 { return float64(r.Settled) / r.SettledAft
 
 func summarise(workers []*worker, elapsed time.Duration) Report {
 	report := Report{Elapsed: elapsed}
-	var latenciesUS []uint32
+	var grabsUS, readsUS, sendsUS []uint32
 	for _, w := range workers {
 		report.Wins += len(w.wins)
 		report.Refusals += w.refusals
@@ -63,13 +77,12 @@ func summarise(workers []*worker, elapsed time.Duration) Report {
 		if report.FirstError == nil {
 			report.FirstError = w.firstError
 		}
-		latenciesUS = append(latenciesUS, w.latenciesUS...)
+		grabsUS = append(grabsUS, w.grabsUS...)
+		readsUS = append(readsUS, w.readsUS...)
+		sendsUS = append(sendsUS, w.sendsUS...)
 	}
-	if report.Requests = len(latenciesUS); report.Requests > 0 {
-		slices.Sort(latenciesUS)
-		report.P50 = time.Duration(latenciesUS[report.Requests/2]) * time.Microsecond
-		report.P99 = time.Duration(latenciesUS[report.Requests*99/100]) * time.Microsecond
-	}
+	report.Requests = len(grabsUS)
+	report.Latency, report.Reads, report.Sends = LatencyOf(grabsUS), LatencyOf(readsUS), LatencyOf(sendsUS)
 	return report
 }
 
@@ -80,6 +93,11 @@ func (r Report) String() string {
 			name, humanize.Comma(int64(count)), humanize.Comma(int64(perSecond)), over.Seconds())
 	}
 	count := func(name string, n int) { fmt.Fprintf(&text, "%-13s %11s\n", name, humanize.Comma(int64(n))) }
+	latency := func(name string, l Latency) {
+		if l.Max > 0 {
+			fmt.Fprintf(&text, "%-13s p50 %.2f ms, p99 %.2f ms\n", name, l.P50.Seconds()*1000, l.P99.Seconds()*1000)
+		}
+	}
 	if r.Catches > 0 {
 		rate("Catches", r.Catches, r.OfferedRate(), r.Elapsed)
 		count("Late taps", r.Late)
@@ -97,7 +115,9 @@ func (r Report) String() string {
 		fmt.Fprintf(&text, "%-13s %v\n", "  such as", r.FirstError)
 	}
 	count("Packets sent", r.Packets)
-	fmt.Fprintf(&text, "%-13s p50 %.2f ms, p99 %.2f ms\n", "Latency", r.P50.Seconds()*1000, r.P99.Seconds()*1000)
+	latency("Grab latency", r.Latency)
+	latency("Read latency", r.Reads)
+	latency("Send latency", r.Sends)
 	if r.Checked {
 		fmt.Fprintf(&text, "%-13s every win is a claim with the same user and amount, and the totals match\n", "Ledger")
 	}

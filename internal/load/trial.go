@@ -93,12 +93,8 @@ func newTrial(opts Options) *trial {
 	if opts.Workload == Rain {
 		t.read, t.listClaims, t.cancel = t.api.Rain, t.api.RainClaims, t.api.CancelRain
 	}
-	senders := 1
-	if opts.Workload == Small {
-		senders = min(opts.Senders, opts.Connections)
-	}
 	run := rand.Text()[:8]
-	for i := range senders {
+	for i := range opts.senderCount() {
 		t.senders = append(t.senders, fmt.Sprintf("bench-%s-%d", run, i))
 	}
 	return t

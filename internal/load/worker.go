@@ -18,12 +18,14 @@ type win struct{ packet, slot, user, amount uint32 }
 
 // tally is what one connection saw. Refusals and errors count grabs, not requests.
 type tally struct {
-	wins        []win
-	latenciesUS []uint32
-	refusals    int
-	errors      int
-	firstError  error
-	shed        int // the errors that were 503s
+	wins       []win
+	grabsUS    []uint32 // latencies
+	readsUS    []uint32
+	sendsUS    []uint32
+	refusals   int
+	errors     int
+	firstError error
+	shed       int // the errors that were 503s
 	rainTally
 }
 
@@ -87,19 +89,21 @@ func (w *worker) postGrabs(ctx context.Context, path string, p *packet, first, c
 }
 
 // sendSmall sends a ten-share packet over the worker's own connection. It returns nil on an error.
-func (w *worker) sendSmall(ctx context.Context) *packet {
-	body := append(append(w.body[:0], `{"sender_id":"`...), w.senders[w.number%len(w.senders)]...)
+func (w *worker) sendSmall(ctx context.Context, sender string) *packet {
+	body := append(append(w.body[:0], `{"sender_id":"`...), sender...)
 	body = strconv.AppendInt(append(body, `","amount":`...), smallShares*meanShare, 10)
 	body = strconv.AppendInt(append(body, `,"count":`...), smallShares, 10)
 	w.body = append(append(append(body, `,"currency":"`...), w.opts.Currency...), `"}`...)
 
 	// Keys are scoped by sender, and each run has new senders, so a scrambled count is unique.
 	var key [36]byte
+	sent := time.Since(w.started)
 	answer, err := w.conn.post(ctx, "/v1/packets", appendUUID(key[:0], w.sends.Add(1)), w.body)
 	if err != nil {
 		w.fail(1, err)
 		return nil
 	}
+	w.sendsUS = append(w.sendsUS, w.microsecondsSince(sent))
 	id, ok := stringAfter(answer, `"id":"`)
 	if !ok {
 		w.fail(1, fmt.Errorf("no packet id in %.300s", answer))
@@ -109,7 +113,11 @@ func (w *worker) sendSmall(ctx context.Context) *packet {
 }
 
 func (w *worker) noteLatency(sent time.Duration) {
-	w.latenciesUS = append(w.latenciesUS, uint32((time.Since(w.started) - sent).Microseconds()))
+	w.grabsUS = append(w.grabsUS, w.microsecondsSince(sent))
+}
+
+func (w *worker) microsecondsSince(sent time.Duration) uint32 {
+	return uint32((time.Since(w.started) - sent).Microseconds())
 }
 
 func (w *worker) fail(count uint32, err error) {

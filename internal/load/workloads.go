@@ -8,6 +8,7 @@ var workloads = map[string]func(*worker, context.Context){
 	Batch:   (*worker).grabHotInBatches,
 	SoldOut: (*worker).grabSoldOut,
 	Small:   (*worker).sendAndEmpty,
+	Chat:    (*worker).chat,
 	Rain:    (*worker).playRain,
 }
 
@@ -36,7 +37,7 @@ func (w *worker) grabSoldOut(ctx context.Context) {
 
 func (w *worker) sendAndEmpty(ctx context.Context) {
 	for first, count := w.nextUsers(smallShares); count > 0; first, count = w.nextUsers(smallShares) {
-		p := w.sendSmall(ctx)
+		p := w.sendSmall(ctx, w.senders[w.number%len(w.senders)])
 		for i := uint32(0); p != nil && i < count && !w.over.Load(); i++ {
 			w.grab(ctx, p, first+i)
 		}
