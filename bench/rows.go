@@ -43,7 +43,6 @@ var rows = []row{
 	{"catch", measureCatches},
 	{"overload", measureOverload},
 	{"isolation", measureIsolation},
-	{"settle", measureSettlement},
 	{"sink", measureSink},
 	{"console", measureConsole},
 	{"lookup", measureLookup},
