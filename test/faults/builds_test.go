@@ -33,6 +33,13 @@ var (
 	fencelessBuild build = harness.Variant(product, harness.Edit{
 		File: "internal/journal/journal.go", Old: "f.Gate == Open && f.Epoch == epoch", New: "f.Gate == Open",
 	})
+
+	// blindBuild finds no win of a user in the journal.
+	blindBuild build = harness.Variant(product, harness.Edit{
+		File: "internal/current/account.go",
+		Old:  "UnsettledBy(user string) (wins []wallets.Claim) {",
+		New:  `UnsettledBy(user string) (wins []wallets.Claim) { user = ""`,
+	})
 )
 
 func (b build) path(t *testing.T) string {

@@ -75,6 +75,14 @@ func TestCheckerCatchesTheProductWithoutItsFence(t *testing.T) {
 	requireFinding(t, x.crowd.Check(x.finish(t)), witness.PaidTwice, witness.WinLost, witness.NotClosed)
 }
 
+func TestCheckerCatchesTheProductOverlookingUnsettledWins(t *testing.T) {
+	t.Parallel()
+	s := embedded.open(t, blindBuild, pickSeed(t))
+	for _, rule := range []witness.Rule{witness.WrongRead, witness.WinUnspendable} {
+		testenv.Eventually(t, "the checker finds that "+string(rule), func() bool { return s.crowd.Contradicted(rule) })
+	}
+}
+
 func TestCheckerCatchesEachKindOfDamageToTheBooks(t *testing.T) {
 	t.Parallel()
 	s := embedded.open(t, stockBuild, pickSeed(t))

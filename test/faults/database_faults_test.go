@@ -18,11 +18,19 @@ var killDatabase = fault{"kill -9 of the database", 1, func(x turn) bool {
 	return wasUp && down
 }}
 
-// The tables stand for an append, a settlement, a transfer or send, those or a refund, and a fence.
-var committedTables = []string{"hb_journal", "hb_journal", "hb_claims", "hb_requests", "hb_entries", "hb_pools"}
+// committedWrites has a statement of each kind of transaction.
+var committedWrites = []string{
+	"INSERT INTO hb_journal", // an append, drawn twice as often
+	"INSERT INTO hb_journal",
+	"INSERT INTO hb_claim_runs", // a settlement
+	"UPDATE hb_buckets",         // a write of wallets
+	"INSERT INTO hb_requests",   // a transfer or a send
+	"INSERT INTO hb_entries",    // a transfer or a refund
+	"INSERT INTO hb_pools",      // a fence
+}
 
 var loseCommitReply = fault{"a reply lost after COMMIT", 4, func(x turn) bool {
-	trap := x.anyNode().database.DropReply("INSERT INTO "+committedTables[x.IntN(len(committedTables))], "COMMIT")
+	trap := x.anyNode().database.DropReply(committedWrites[x.IntN(len(committedWrites))], "COMMIT")
 	select {
 	case <-trap.Sprung():
 		return true

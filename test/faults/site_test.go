@@ -19,6 +19,9 @@ import (
 
 const nodeCount = 3
 
+// smallBacklog makes the nodes write wallets every second or so, and thus amid the faults.
+const smallBacklog = "--max-backlog=200"
+
 // topology is a way to deploy, with the faults that can befall it. Lanes run at the same time.
 type topology struct {
 	name  string
@@ -134,7 +137,7 @@ func (s *site) startNodes(t *testing.T, url string, redisURL func(node int) stri
 	testenv.Require(t, err)
 	for i := range nodeCount {
 		proxy := testenv.NewProxy(t, url)
-		n := newNode(t, s.program, "serve", "--database-url", proxy.URL(), "--redis-url", redisURL(i))
+		n := newNode(t, s.program, "serve", smallBacklog, "--database-url", proxy.URL(), "--redis-url", redisURL(i))
 		n.database, s.nodes = proxy, append(s.nodes, n)
 	}
 }
@@ -142,7 +145,7 @@ func (s *site) startNodes(t *testing.T, url string, redisURL func(node int) stri
 func (s *site) setUpEmbedded(t *testing.T) {
 	s.disk = newDisk(t)
 	s.storage = []string{"--data-dir", s.disk.dir}
-	s.nodes = []*node{newNode(t, s.program, "serve", "--data-dir", s.disk.dir)}
+	s.nodes = []*node{newNode(t, s.program, "serve", smallBacklog, "--data-dir", s.disk.dir)}
 	var err error
 	s.ledger, err = sql.Open("sqlite", filepath.Join(s.disk.dir, "ledger.db")+"?_pragma=busy_timeout(10000)")
 	testenv.Require(t, err)

@@ -103,6 +103,7 @@ func (y *tally) print(out io.Writer) {
 	row("tries with an unknown outcome", "", func(top string) int { return y.answers[top].Unknown })
 	row("wins", "", func(top string) int { return y.answers[top].Wins })
 	row("wins heard again", "", func(top string) int { return y.answers[top].Repeats })
+	row("wins read or spent at once", "", func(top string) int { return y.answers[top].Looks })
 	row("packets", "", func(top string) int { return y.answers[top].Packets })
 	row("rains", "", func(top string) int { return y.answers[top].Rains })
 	row("cancels", "", func(top string) int { return y.answers[top].Cancels })

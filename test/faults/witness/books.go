@@ -45,7 +45,7 @@ func readBooks(db *sql.DB) (*Books, error) {
 	return books, errors.Join(
 		each(db, "SELECT p.id, s.state, p.amount, s.claimed_amount, s.refunded_amount FROM hb_packets p JOIN hb_progress s ON s.packet_no = p.packet_no",
 			func() { books.Packets[name] = packet }, &name, &packet.State, &packet.Amount, &packet.Claimed, &packet.Refunded),
-		each(db, "SELECT COALESCE(p.id, ''), c.user_id, c.ticket, c.slot, c.amount FROM hb_claims c LEFT JOIN hb_packets p ON p.packet_no = c.packet_no",
+		each(db, "SELECT COALESCE(packet_id, ''), user_id, ticket, slot, amount FROM hb_claims",
 			func() {
 				payment.ID = fmt.Sprintf("%s-%d", payment.Packet, number)
 				books.Payments = append(books.Payments, payment)
@@ -57,6 +57,9 @@ func readBooks(db *sql.DB) (*Books, error) {
 				}
 				books.Entries = append(books.Entries, entry)
 			}, &entry.Type, &entry.User, &entry.Subject, &name, &entry.Amount),
+		// A packet's own row is its sender's entry.
+		each(db, "SELECT 'send', sender_id, id, -amount FROM hb_packets",
+			func() { books.Entries = append(books.Entries, entry) }, &entry.Type, &entry.User, &entry.Subject, &entry.Amount),
 		each(db, "SELECT user_id, balance + (carry << 62) FROM hb_wallets", func() { books.Balances[name] = number }, &name, &number),
 	)
 }

@@ -2,6 +2,7 @@ package witness
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"math/rand/v2"
@@ -20,26 +21,32 @@ const (
 const unknown = 0
 
 type request struct {
+	method    string // POST if empty
 	path, key string
 	body      any
+	nodes     []string // where it may go; any node if empty
 }
 
 type object = map[string]any
 
-// try sends a request once, to any node. It decodes a success into answer.
+// try sends a request once. It decodes a success into answer.
 func (c *Crowd) try(r request, timeout time.Duration, answer any) (status int) {
 	var body []byte
 	if r.body != nil {
 		body, _ = json.Marshal(r.body) // maps of strings and numbers
 	}
-	post, _ := http.NewRequest(http.MethodPost, c.Nodes[rand.IntN(len(c.Nodes))]+r.path, bytes.NewReader(body))
-	post.GetBody = nil // or net/http would repeat it unseen
-	post.Header.Set("Authorization", "Bearer "+c.APIKey)
-	post.Header.Set("Content-Type", "application/json")
-	if r.key != "" {
-		post.Header.Set("Idempotency-Key", r.key)
+	if len(r.nodes) == 0 {
+		r.nodes = c.Nodes
 	}
-	response, err := (&http.Client{Transport: &c.transport, Timeout: timeout}).Do(post)
+	url := r.nodes[rand.IntN(len(r.nodes))] + r.path
+	call, _ := http.NewRequest(cmp.Or(r.method, http.MethodPost), url, bytes.NewReader(body))
+	call.GetBody = nil // or net/http would repeat it unseen
+	call.Header.Set("Authorization", "Bearer "+c.APIKey)
+	call.Header.Set("Content-Type", "application/json")
+	if r.key != "" {
+		call.Header.Set("Idempotency-Key", r.key)
+	}
+	response, err := (&http.Client{Transport: &c.transport, Timeout: timeout}).Do(call)
 	if err != nil {
 		return unknown
 	}

@@ -10,20 +10,22 @@ type Rule string
 
 // The rules.
 const (
-	WinLost      Rule = "an answered win is not in the ledger"
-	WinChanged   Rule = "an answered win changed"
-	WinDenied    Rule = "a holder was refused"
-	WinUnheard   Rule = "a claim that no client heard of"
-	PaidTwice    Rule = "paid twice"
-	Overpaid     Rule = "a packet gave more than was put in"
-	OverCap      Rule = "a user won more often than allowed"
-	NotClosed    Rule = "a packet is frozen, missing or still open"
-	WrongRefund  Rule = "a refund is wrong"
-	WrongEntry   Rule = "the entries are not what clients did"
-	WrongBalance Rule = "a balance is not what clients did"
-	WrongTime    Rule = "a node went by its own clock"
-	OddAnswer    Rule = "an answer that no fault excuses"
-	Unanswered   Rule = "a request was never answered"
+	WinLost        Rule = "an answered win is not in the ledger"
+	WinChanged     Rule = "an answered win changed"
+	WinDenied      Rule = "a holder was refused"
+	WinUnheard     Rule = "a claim that no client heard of"
+	WinUnspendable Rule = "a withdrawal of answered money was refused"
+	WrongRead      Rule = "a read is not what had been answered"
+	PaidTwice      Rule = "paid twice"
+	Overpaid       Rule = "a packet gave more than was put in"
+	OverCap        Rule = "a user won more often than allowed"
+	NotClosed      Rule = "a packet is frozen, missing or still open"
+	WrongRefund    Rule = "a refund is wrong"
+	WrongEntry     Rule = "the entries are not what clients did"
+	WrongBalance   Rule = "a balance is not what clients did"
+	WrongTime      Rule = "a node went by its own clock"
+	OddAnswer      Rule = "an answer that no fault excuses"
+	Unanswered     Rule = "a request was never answered"
 )
 
 // Finding is one breach.

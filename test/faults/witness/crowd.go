@@ -88,7 +88,8 @@ func (c *Crowd) newKey() string { return fmt.Sprint("key-", c.keys.Add(1)) }
 type client struct {
 	*Crowd
 	*rand.Rand
-	last []Claimant
+	last  []Claimant
+	loner loner
 }
 
 func (c *Crowd) newClient(number int) *client {
@@ -100,6 +101,7 @@ func (c *client) play() {
 	mix = append(mix, slices.Repeat([]func(){c.grabAgain}, 25)...)
 	if !c.GrabsOnly {
 		mix = append(mix, slices.Repeat([]func(){c.grabBatch}, 25)...)
+		mix = append(mix, slices.Repeat([]func(){c.winAndLook}, 40)...)
 		mix = append(mix, slices.Repeat([]func(){c.sendSmall, c.deposit, c.withdraw, c.withdraw}, 6)...)
 		mix = append(mix, c.sendLarge, c.sendRain, c.sendRain, c.cancelAny, c.cancelAny, c.pauseRain)
 	}

@@ -2,8 +2,13 @@ package witness
 
 import (
 	"database/sql"
+	"errors"
+	"fmt"
+	"io"
 	"maps"
+	"net/http"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -11,7 +16,7 @@ import (
 const expiryWait = 3 * time.Second
 
 // Finish stops the clients, sees every packet closed, learns each unknown outcome by repeating its
-// request, and reads the books. The faults must be over.
+// request, and reads the books once they are written. The faults must be over.
 func (c *Crowd) Finish(ledger *sql.DB) (*Books, error) {
 	c.Stop()
 	for id, p := range c.packets {
@@ -39,7 +44,36 @@ func (c *Crowd) Finish(ledger *sql.DB) (*Books, error) {
 	for _, t := range c.doubtfulTransfers {
 		c.transfer(t)
 	}
+	for _, node := range c.Nodes {
+		if err := c.awaitWritten(node); err != nil {
+			return nil, err
+		}
+	}
 	return readBooks(ledger)
+}
+
+// awaitWritten waits until a node says that the tables have every win. Wallets' rows are written late.
+func (c *Crowd) awaitWritten(node string) error {
+	var err error
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(retryPause) {
+		var metrics string
+		if metrics, err = c.scrape(node); strings.Contains(metrics, "\nhongbao_unwritten_wins 0\n") {
+			return nil
+		}
+	}
+	return errors.Join(fmt.Errorf("hongbao_unwritten_wins of %s is not 0 after %s", node, patience), err)
+}
+
+func (c *Crowd) scrape(node string) (string, error) {
+	call, _ := http.NewRequest(http.MethodGet, node+"/metrics", nil)
+	call.Header.Set("Authorization", "Bearer "+c.APIKey)
+	response, err := (&http.Client{Transport: &c.transport, Timeout: longestTimeout}).Do(call)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	return string(text), err
 }
 
 func (c *Crowd) resolveGrabs() {

@@ -38,6 +38,7 @@ type transfer struct {
 type Totals struct {
 	Answers, Unknown                    int // grabs of a batch count singly
 	Wins, Repeats                       int
+	Looks                               int // reads and withdrawals right after a win
 	Packets, Rains, Transfers, Refusals int
 	Cancels, Refunds                    int
 }

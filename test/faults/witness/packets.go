@@ -37,7 +37,7 @@ func (c *client) send(p *sent, body object, list *[]*sent, keep int) {
 		ExpiresAt time.Time `json:"expires_at"`
 	}
 	asked := time.Now()
-	status, _ := c.insist(request{p.collection(), c.newKey(), body}, &answer)
+	status, _ := c.insist(request{path: p.collection(), key: c.newKey(), body: body}, &answer)
 	c.record(func() {
 		if status != http.StatusCreated {
 			c.found.add(OddAnswer, "a funded send got %d", status)

@@ -11,13 +11,15 @@ func (c *client) withdraw() {
 	c.transfer(transfer{c.player(rainPlayers), c.newKey(), -1 - c.Int64N(4000)})
 }
 
-func (c *Crowd) transfer(t transfer) {
+// transfer goes to the given nodes, or else to any.
+func (c *Crowd) transfer(t transfer, nodes ...string) (status int) {
 	route := "/deposits"
 	if t.amount < 0 {
 		route = "/withdrawals"
 	}
 	body := object{"amount": max(t.amount, -t.amount), "reference": t.reference}
-	status, doubted := c.insist(request{"/v1/wallets/" + t.user + route, t.reference, body}, &object{})
+	r := request{path: "/v1/wallets/" + t.user + route, key: t.reference, body: body, nodes: nodes}
+	status, doubted := c.insist(r, &object{})
 	c.record(func() {
 		switch {
 		case status == http.StatusCreated:
@@ -29,4 +31,5 @@ func (c *Crowd) transfer(t transfer) {
 			c.totals.Refusals++
 		}
 	})
+	return status
 }
