@@ -1,5 +1,5 @@
 # Prometheus alert rules. They expect each node to be scraped directly, under the job "hongbao".
-# Every node reports the same journal, holds and frozen packets, so those take the max.
+# Every node reports the same journal, backlog, holds and frozen packets, so those take the max.
 groups:
   - name: hongbao
     rules:
@@ -54,14 +54,23 @@ groups:
         for: 2m
         labels: {severity: page}
         annotations:
-          summary: Wins wait over a minute to reach wallets. They are safe; look for a slow or locked database.
+          summary: Wins wait over a minute in the journal. They are safe, but not spendable; look for a slow or locked database.
 
-      - alert: HongbaoJournalDeep
-        expr: max(hongbao_journal_wins) > 2500000
-        for: 1m
+      # Under steady load some wins are always unwritten, but their number falls now and then. resets counts the falls.
+      - alert: HongbaoWalletsUnwritten
+        expr: max(min_over_time(hongbao_unwritten_wins[5m])) > 0 and max(resets(hongbao_unwritten_wins[5m])) == 0
+        for: 5m
         labels: {severity: ticket}
         annotations:
-          summary: The journal holds half of the default --max-backlog, at which a packet's grabs get 503.
+          summary: Wins are not being written to their wallets' rows. They are safe; look for a lock on hb_wallets or hb_buckets.
+
+      # Nodes write wallets as fast as they can from half of --max-backlog on. If you change that flag, change this number.
+      - alert: HongbaoBacklogNearlyFull
+        expr: max(hongbao_unwritten_wins) > 4000000
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: Unwritten wins stay above 80% of --max-backlog. From 90% on, grabs of large packets get 503, and at 100% all do.
 
       - alert: HongbaoRequestsFailing
         expr: >-
