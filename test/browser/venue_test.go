@@ -71,11 +71,6 @@ func (v *venue) grab(id string, users ...string) {
 	for _, user := range users {
 		v.ok(v.Grab(v.t.Context(), client.GrabRequest{PacketID: id, UserID: user}))
 	}
-	testenv.Eventually(v.t, "the wins are settled", func() bool {
-		packet, err := v.Packet(v.t.Context(), id, "")
-		testenv.Require(v.t, err)
-		return !packet.Settling
-	})
 }
 
 func (v *venue) link(path, user string) string {
@@ -102,7 +97,7 @@ func (v *venue) showsWallet(p *Page, user string) {
 		wallet, err = v.Wallet(v.t.Context(), user, "")
 		testenv.Require(v.t, err)
 		digits := strings.TrimLeft(strings.NewReplacer("¥", "", ",", "", ".", "").Replace(shown), "0")
-		return !wallet.Settling && wallet.Balance.Sign() > 0 && digits == wallet.Balance.String()
+		return wallet.Balance.Sign() > 0 && digits == wallet.Balance.String()
 	}) {
 		v.t.Errorf("the page shows %s, and the wallet holds %s fen", shown, wallet.Balance)
 	}

@@ -27,12 +27,8 @@ func TestClientFollowsAClaimIntoHistoryStatementsAndEvents(t *testing.T) {
 	win, err := api.Grab(ctx, client.GrabRequest{PacketID: packet.ID, UserID: "李/4"})
 	testenv.Require(t, err)
 
-	var claims client.List[client.UserClaim]
-	testenv.Eventually(t, "the claim is settled", func() bool {
-		claims, err = api.UserClaims(ctx, win.UserID, "", client.Page{})
-		testenv.Require(t, err)
-		return len(claims.Items) > 0
-	})
+	claims, err := api.UserClaims(ctx, win.UserID, "", client.Page{})
+	testenv.Require(t, err)
 	want(t, "the claim", claims.Items[0].ClaimID, win.ClaimID)
 	summary, err := api.Summary(ctx, win.UserID, "", claims.Items[0].ClaimedAt.Year())
 	testenv.Require(t, err)

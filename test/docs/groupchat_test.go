@@ -94,7 +94,6 @@ func TestChatPaysEachEventOnce(t *testing.T) {
 	c.call("bob", grab, "", &bob)
 	c.call("carol", grab, "", &carol)
 	want(t, "outcomes", bob.Outcome+" "+carol.Outcome, "won won")
-	testenv.Eventually(t, "bob's win is settled", func() bool { return c.bobsHistory()[0].MyShare != 0 })
 	want(t, "bob's bubble", c.bobsHistory()[0], bubble{sent.PacketID, bob.Amount})
 
 	chat.Kill()

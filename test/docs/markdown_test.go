@@ -88,14 +88,6 @@ func newTerminal(t *testing.T) *terminal {
 
 var portOnPage = regexp.MustCompile(`(?:127\.0\.0\.1:|localhost:|-P )\d{4}\b`)
 
-// patientCurl asks again while an answer says that it lacks recent wins, as a reader would.
-const patientCurl = `curl() {
-	local answer
-	while answer=$(command curl "$@" && echo .) || return; [[ $answer == *'"settling":true'* ]]; do :; done
-	printf %s "${answer%.}"
-}
-`
-
 // start runs commands in a shell that stops at the first failure. Whatever they leave running ends with the test.
 func (term *terminal) start(commands ...string) (shell *testenv.Process, printed func() string) {
 	t := term.t
@@ -107,7 +99,7 @@ func (term *terminal) start(commands ...string) (shell *testenv.Process, printed
 	out, err := os.Create(filepath.Join(t.TempDir(), "output"))
 	testenv.Require(t, err)
 	defer out.Close()
-	cmd := exec.Command("bash", "-ec", patientCurl+script)
+	cmd := exec.Command("bash", "-ec", script)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = term.dir, term.env, out, t.Output()
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
 	shell, err = testenv.Spawn(cmd)

@@ -53,34 +53,32 @@ func TestEveryoneWinsWhileSharesRemain(t *testing.T) {
 	})
 }
 
-// spendWin withdraws a win. It may be refused only after the server's whole wait for settlement, and not once that is done.
-func (s *server) spendWin(win client.Result) {
-	s.t.Helper()
-	asked, withdrawal := time.Now(), client.Transfer{UserID: win.UserID, Amount: win.Amount}
-	_, err := s.api.Withdraw(s.t.Context(), withdrawal)
-	if err != nil && time.Since(asked) >= readerWait {
-		wantRefusal(s.t, err, http.StatusConflict, client.CodeInsufficientFunds)
-		s.wantBalance(win.UserID, win.Amount)
-		_, err = s.api.Withdraw(s.t.Context(), withdrawal)
-	}
-	s.must(err)
-}
-
 func TestWinCanBeReadAndSpentAsSoonAsItIsAnswered(t *testing.T) {
 	onEachStack(t, func(t *testing.T, s *server) {
 		const count = 10
 		packet := s.send(client.SendRequest{SenderID: "ann", Amount: 1000, Count: count})
+		other := s.nodes()[1]
 		for i, user := range users(count) {
 			win := s.wantGrab(packet.ID, user, client.Won)
 			if win.PacketID != packet.ID || win.UserID != user || win.RemainingCount != count-i-1 {
 				t.Errorf("win %d is %+v", i, win)
 			}
-			if i%2 == 0 {
-				s.spendWin(win)
-			} else {
-				s.wantBalance(user, win.Amount)
+			// Each of these takes a turn at being the first that the other node hears after the win.
+			switch i % 5 {
+			case 0:
+				_, err := other.api.Withdraw(t.Context(), client.Transfer{UserID: user, Amount: win.Amount})
+				s.must(err)
+			case 1:
+				_, err := other.api.Send(t.Context(), client.SendRequest{SenderID: user, Amount: win.Amount, Count: 1})
+				s.must(err)
+			case 2:
+				other.wantBalance(user, win.Amount)
+			case 3:
+				if got := other.claims(packet.ID, count); len(got) != i+1 {
+					t.Errorf("after %d wins the claims are %+v", i+1, got)
+				}
 			}
-			if got := s.packet(packet.ID).ClaimedCount; got != i+1 {
+			if got := other.packet(packet.ID).ClaimedCount; got != i+1 {
 				t.Errorf("after %d wins the packet shows %d", i+1, got)
 			}
 		}

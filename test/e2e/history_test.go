@@ -41,7 +41,7 @@ func TestLookupShowsEachBubbleAsItsUserSeesIt(t *testing.T) {
 		wantBubbles := func(reader *server, user, want string) {
 			t.Helper()
 			var list client.List[client.Packet]
-			s.settled(func() (settling bool, err error) {
+			s.readList(func() (settling bool, err error) {
 				list, err = reader.api.Lookup(t.Context(), asked, user)
 				return list.Settling, err
 			})

@@ -133,35 +133,39 @@ func (s *server) batch(grabs ...client.GrabRequest) []client.Result {
 	return results
 }
 
-// settled repeats a read for as long as its answer admits that it may lack recent wins, or that it gave way to grabs.
-func (s *server) settled(read func() (settling bool, err error)) {
+// readList repeats a read for as long as it gives way to grabs. Its answer may not say that it lacks recent wins.
+func (s *server) readList(read func() (settling bool, err error)) {
 	s.t.Helper()
-	testenv.Eventually(s.t, "settlement catches up", func() bool {
+	testenv.Eventually(s.t, "a list gets its turn", func() bool {
 		s.t.Helper()
 		settling, err := read()
 		if isUnavailable(err, "give way") {
 			return false
 		}
-		s.must(err)
-		return !settling
+		s.mustBeCurrent(settling, err)
+		return true
 	})
 }
 
-func (s *server) packet(id string) (packet client.Packet) {
+func (s *server) mustBeCurrent(settling bool, err error) {
 	s.t.Helper()
-	s.settled(func() (settling bool, err error) {
-		packet, err = s.api.Packet(s.t.Context(), id, "")
-		return packet.Settling, err
-	})
+	s.must(err)
+	if settling {
+		s.t.Fatal("the answer says that it may lack recent wins")
+	}
+}
+
+func (s *server) packet(id string) client.Packet {
+	s.t.Helper()
+	packet, err := s.api.Packet(s.t.Context(), id, "")
+	s.mustBeCurrent(packet.Settling, err)
 	return packet
 }
 
-func (s *server) wallet(user, currency string) (wallet client.Wallet) {
+func (s *server) wallet(user, currency string) client.Wallet {
 	s.t.Helper()
-	s.settled(func() (settling bool, err error) {
-		wallet, err = s.api.Wallet(s.t.Context(), user, currency)
-		return wallet.Settling, err
-	})
+	wallet, err := s.api.Wallet(s.t.Context(), user, currency)
+	s.mustBeCurrent(wallet.Settling, err)
 	return wallet
 }
 
@@ -202,7 +206,7 @@ func allPages[Item any](s *server, size int, read func(client.Page) (client.List
 	s.t.Helper()
 	for page := (client.Page{Limit: size}); ; {
 		var list client.List[Item]
-		s.settled(func() (settling bool, err error) {
+		s.readList(func() (settling bool, err error) {
 			list, err = read(page)
 			return list.Settling, err
 		})

@@ -11,11 +11,8 @@ import (
 	"hongbao/internal/testenv"
 )
 
-// The server gives up on some waits, so on a machine that stalls it has more right answers than one.
-const (
-	readerWait = 250 * time.Millisecond // for settlement
-	queueWait  = time.Second            // for a grab's turn
-)
+// queueWait is how long the server lets a grab wait for its turn, which may not come on a machine that stalls.
+const queueWait = time.Second
 
 func isUnavailable(err error, mention string) bool {
 	refusal, refused := errors.AsType[*client.Error](err)

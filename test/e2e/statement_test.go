@@ -26,7 +26,7 @@ func onAnotherDate() (zone, date string) {
 func (s *server) statement(request client.StatementRequest) (totals string, final bool) {
 	s.t.Helper()
 	var t client.Statement
-	s.settled(func() (settling bool, err error) {
+	s.readList(func() (settling bool, err error) {
 		t, err = s.api.Statement(s.t.Context(), request)
 		return t.Settling, err
 	})

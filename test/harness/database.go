@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"hongbao/internal/journal"
 	"hongbao/internal/packet"
 	"hongbao/internal/testenv"
 )
@@ -70,7 +71,7 @@ func execAll(t testing.TB, db *sql.DB, statements []string) {
 	}
 }
 
-// ForgeWins appends wins to the journal that no pool gave.
+// ForgeWins appends wins to the journal that no pool gave. The packet must be in CNY, and funded from a wallet.
 func (s *Storage) ForgeWins(t testing.TB, packetID string, wins ...packet.Win) {
 	t.Helper()
 	db, err := s.open("journal.db")
@@ -81,7 +82,8 @@ func (s *Storage) ForgeWins(t testing.TB, packetID string, wins ...packet.Win) {
 		placeholder = "$1"
 	}
 	no, _ := packet.ID(packetID).No()
-	insert := fmt.Sprintf("INSERT INTO hb_journal (packet_no, win_count, wins) VALUES (%d, %d, %s)", no, len(wins), placeholder)
-	_, err = db.ExecContext(t.Context(), insert, packet.AppendWins(nil, wins))
+	winnings := []packet.Winnings{{No: no, Currency: "CNY", ToWallet: true, Wins: wins}}
+	insert := fmt.Sprintf("INSERT INTO hb_journal (id, wins) VALUES (%d, %s)", journal.NewWriter()+1, placeholder)
+	_, err = db.ExecContext(t.Context(), insert, packet.PackWinnings(winnings))
 	testenv.Require(t, err)
 }

@@ -118,20 +118,15 @@ func (s *site) deposit(user string, amount int64) {
 
 func (s *site) withdraw(user string, amount int64) {
 	s.t.Helper()
-	s.deliver() // so that the user's wins are in the wallet
 	_, err := s.api.Withdraw(s.t.Context(), client.Transfer{UserID: user, Amount: amount})
 	testenv.Require(s.t, err)
 }
 
-func (s *site) balance(user string) (amount int64) {
+func (s *site) balance(user string) int64 {
 	s.t.Helper()
-	testenv.Eventually(s.t, user+"'s wins are settled", func() bool {
-		wallet, err := s.api.Wallet(s.t.Context(), user, "")
-		testenv.Require(s.t, err)
-		amount = wallet.Balance.Int64()
-		return !wallet.Settling
-	})
-	return amount
+	wallet, err := s.api.Wallet(s.t.Context(), user, "")
+	testenv.Require(s.t, err)
+	return wallet.Balance.Int64()
 }
 
 // deliver waits until the webhook has the events of everything so far.

@@ -10,7 +10,7 @@ import (
 	"hongbao/internal/testenv"
 )
 
-// all reads every page of a list, once it lacks no recent win.
+// all reads every page of a list.
 func all[Item any](s *site, read func(client.Page) (client.List[Item], error)) (items []Item) {
 	s.t.Helper()
 	page := client.Page{Limit: 1000}
@@ -18,7 +18,7 @@ func all[Item any](s *site, read func(client.Page) (client.List[Item], error)) (
 		list, err := read(page)
 		testenv.Require(s.t, err)
 		if list.Settling {
-			return false
+			s.t.Fatal("a list says that it may lack recent wins")
 		}
 		items = append(items, list.Items...)
 		page.Cursor = list.NextCursor
