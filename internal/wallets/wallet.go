@@ -46,8 +46,10 @@ type Change struct {
 }
 
 // addBalance is money.Total.Plus in SQL. Carry comes first because MySQL assigns from left to right.
-var addBalance = fmt.Sprintf("carry = hb_wallets.carry + new(carry) + ((hb_wallets.balance + new(balance)) >> %d), "+
-	"balance = (hb_wallets.balance + new(balance)) & %d", money.CarryBits, int64(money.LowMask))
+// It uses no shift, which is unsigned in MySQL, and would refuse a carry below 0.
+var addBalance = fmt.Sprintf("carry = hb_wallets.carry + new(carry) + "+
+	"CASE WHEN hb_wallets.balance + new(balance) > %[1]d THEN 1 ELSE 0 END, "+
+	"balance = (hb_wallets.balance + new(balance)) & %[1]d", int64(money.LowMask))
 
 // Add changes balances. It creates the wallets, and locks them until the transaction ends. It reorders its argument.
 func Add(tx sqldb.Session, changes []Change) error {
