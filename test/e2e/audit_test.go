@@ -40,6 +40,7 @@ func TestAuditNamesARowAlteredByHand(t *testing.T) {
 			s.storage.AlterLedger(t, fmt.Sprintf(update, -1))
 		}
 		wantNamed(id, "UPDATE hb_claim_runs SET claims = REPLACE(claims, ',200,', ',201,')")
+		s.storage.AlterLedger(t, "UPDATE hb_claim_runs SET claims = REPLACE(claims, ',201,', ',200,')")
 	})
 }
 
