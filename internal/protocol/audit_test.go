@@ -1,50 +1,95 @@
 package protocol
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"hongbao/internal/packet"
 	"hongbao/internal/testenv/rig"
 )
 
-// alterations are undone after each audit. In a finding, ID stands for the packet's.
-var alterations = []struct{ change, undo, finding string }{
-	{"hb_wallets SET balance = balance + 1 WHERE user_id = 'ann'", "hb_wallets SET balance = balance - 1 WHERE user_id = 'ann'", `wallet "ann" (CNY): the balance is 101`},
-	{"hb_wallets SET carry = 1 WHERE user_id = 'ann'", "hb_wallets SET carry = 0", "CNY total"},
-	{"hb_wallets SET user_id = 'eve' WHERE user_id = 'ann'", "hb_wallets SET user_id = 'ann' WHERE user_id = 'eve'", `wallet "ann" (CNY): the balance is 0`},
-	{"hb_entries SET amount = amount + 1 WHERE type = 'deposit'", "hb_entries SET amount = amount - 1 WHERE type = 'deposit'", `wallet "sender"`},
-	{"hb_entries SET amount = amount + 1 WHERE type = 'send'", "hb_entries SET amount = amount - 1 WHERE type = 'send'", "ID: its amount is 303, but the sender paid 302"},
-	{"hb_entries SET amount = 1 WHERE type = 'refund'", "hb_entries SET amount = 203 WHERE type = 'refund'", "ID: it shows 203 refunded, but the sender got 1"},
-	{"hb_entries SET user_id = 'eve' WHERE type = 'refund'", "hb_entries SET user_id = 'sender'", `ID: its refund entry is in the CNY wallet of "eve"`},
-	{"hb_claims SET amount = 101", "hb_claims SET amount = 100", "ID: it shows 100 claimed in 1 claims, but its 1 claims add up to 101"},
-	{"hb_claims SET slot = 2", "hb_claims SET slot = 0", "ID: some claims differ from the shares"},
-	{"hb_claims SET user_id = 'eve'", "hb_claims SET user_id = 'ann'", `wallet "eve"`},
-	{"hb_claims SET packet_no = packet_no + 1", "hb_claims SET packet_no = packet_no - 1", "does not exist, but has rows in hb_claims"},
-	{"hb_shares SET packet_no = packet_no + 1", "hb_shares SET packet_no = packet_no - 1", "ID: it is 303 in 3 shares, but its 0 stored shares"},
-	{"hb_packets SET amount = 304", "hb_packets SET amount = 303", "ID: it is 304 in 3 shares"},
-	{"hb_progress SET claimed_count = 2", "hb_progress SET claimed_count = 1", "ID: it shows 100 claimed in 2 claims"},
-	{"hb_progress SET refunded_amount = 200", "hb_progress SET refunded_amount = 203", "which leaves 3"},
-	{"hb_progress SET state = 'open'", "hb_progress SET state = 'cancelled'", "ID: it is open"},
-	{"hb_progress SET due_at = 1", "hb_progress SET due_at = 0", "ID: it is cancelled, which does not fit its due_at"},
+// alteration is a change of a table, and what takes it back. In the finding, ID stands for the small packet's.
+type alteration struct{ table, change, undo, where, finding string }
+
+const (
+	ofSmall     = "packet_no = (SELECT MIN(packet_no) FROM hb_packets)"
+	claimsOfAnn = `wallet "ann" (CNY): its claims differ`
+)
+
+// plusOne raises a column.
+func plusOne(table, column, where, finding string) alteration {
+	return alteration{table, column + " = " + column + " + 1", column + " = " + column + " - 1", where, finding}
+}
+
+// inClaims replaces some text in the packets' claims.
+func inClaims(old, other, finding string) alteration {
+	const replace = "claims = REPLACE(claims, '%s', '%s')"
+	return alteration{"hb_claim_runs", fmt.Sprintf(replace, old, other), fmt.Sprintf(replace, other, old), "", finding}
+}
+
+var alterations = []alteration{
+	plusOne("hb_wallets", "balance", "user_id = 'ann'", `wallet "ann" (CNY): the balance is 101`),
+	plusOne("hb_wallets", "carry", "user_id = 'ann'", "CNY total"),
+	plusOne("hb_wallets", "bucket", "user_id = 'ann'", `wallet "ann" (CNY): it is in the wrong bucket`),
+	{"hb_wallets", "user_id = 'eve'", "user_id = 'ann'", "balance = 100", `wallet "ann" (CNY): the balance is 0`},
+	plusOne("hb_history", "amount", "", `wallet "busy" (CNY): its claims differ`),
+	plusOne("hb_history", "claimed_at", "", `wallet "busy" (CNY): its claims differ`),
+	{"hb_buckets", "written = written + 9", "written = written - 9", "", `wallet "bob" (CNY): the balance is 0`},
+	{"hb_credits", "seq = -seq", "seq = -seq", "", `wallet "bob" (CNY): the balance is 0`},
+	plusOne("hb_entries", "amount", "type = 'deposit'", `wallet "sender"`),
+	plusOne("hb_entries", "amount", "type = 'refund'", "ID: it shows 203 refunded, but the sender got 204"),
+	{"hb_entries", "user_id = 'eve'", "user_id = 'sender'", "", `ID: its refund entry is in the CNY wallet of "eve"`},
+	inClaims(`"ann",0,100`, `"ann",0,101`, "ID: it shows 100 claimed in 1 claims, but its 1 claims add up to 101"),
+	inClaims(`"ann",0`, `"ann",1`, claimsOfAnn),
+	inClaims("ann", "eve", `wallet "eve"`),
+	plusOne("hb_claim_runs", "claimed_at", ofSmall, claimsOfAnn),
+	plusOne("hb_claim_runs", "first_slot", ofSmall, "ID: some claims differ from the shares"),
+	plusOne("hb_claim_runs", "packet_no", "", "does not exist, but has rows in hb_claims"),
+	plusOne("hb_shares", "packet_no", "", "in 257 shares, but its 0 stored shares"),
+	plusOne("hb_packets", "amount", "", "ID: it is 304 in 3 shares"),
+	plusOne("hb_packets", "amount", "", `wallet "sender"`),
+	plusOne("hb_progress", "claimed_count", ofSmall, "ID: it shows 100 claimed in 2 claims"),
+	plusOne("hb_progress", "refunded_amount", ofSmall, "which leaves -1"),
+	plusOne("hb_progress", "slot_mark", ofSmall, "ID: its claims are not on the slots that it shows as taken"),
+	plusOne("hb_progress", "due_at", ofSmall, "ID: it is cancelled, which does not fit its due_at"),
+	{"hb_progress", "state = 'open'", "state = 'cancelled'", ofSmall, "ID: it is open"},
 }
 
 func TestAuditNamesEachKindOfAlteredRow(t *testing.T) {
 	rig.Each(t, func(t *testing.T, s *rig.Site) {
-		p := s.Send(3)
-		_, err := s.Ledger.Settle(t.Context(), map[packet.No][]packet.Win{p.No: {s.Win("ann", 0)}})
-		must(t, err)
-		_, err = s.Node().Cancel(t.Context(), p)
+		small := s.Send(3)
+		s.Skip(time.Second)
+		large := s.Send(packet.SmallShares + 1)
+		settleNow(t, s, small, s.Win("ann", 0))
+		settleNow(t, s, large, drops(s, "busy", 1, busyWins)...)
+		writeWallets(t, s)
+		settleNow(t, s, large, s.Win("bob", 0)) // stays a credit
+		_, err := s.Node().Cancel(t.Context(), small)
 		must(t, err)
 		for _, a := range alterations {
 			if findings := s.Findings(); findings != "" {
-				t.Fatalf("before %q the audit found:\n%s", a.change, findings)
+				t.Fatalf("before %q in %s the audit found:\n%s", a.change, a.table, findings)
 			}
-			s.Exec(s.LedgerDB, "UPDATE "+a.change)
-			if findings := strings.ReplaceAll(s.Findings(), string(p.ID), "ID"); !strings.Contains(findings, a.finding) {
-				t.Errorf("after %q, want %q among:\n%s", a.change, a.finding, findings)
+			where := " WHERE " + cmp.Or(a.where, "1 = 1")
+			s.Exec(s.LedgerDB, "UPDATE "+a.table+" SET "+a.change+where)
+			if findings := strings.ReplaceAll(s.Findings(), string(small.ID), "ID"); !strings.Contains(findings, a.finding) {
+				t.Errorf("after %q in %s, want %q among:\n%s", a.change, a.table, a.finding, findings)
 			}
-			s.Exec(s.LedgerDB, "UPDATE "+a.undo)
+			s.Exec(s.LedgerDB, "UPDATE "+a.table+" SET "+a.undo+where)
+		}
+	})
+}
+
+func TestAuditNamesAUserWithTwoSlotsOfALargePacket(t *testing.T) {
+	rig.Each(t, func(t *testing.T, s *rig.Site) {
+		p := s.Send(packet.SmallShares + 1)
+		settleNow(t, s, p, s.Win("ann", 0))
+		settleNow(t, s, p, s.Win("ann", 1))
+		if findings := s.Findings(); !strings.Contains(findings, string(p.ID)+": a user holds two of its slots") {
+			t.Errorf("the audit found only:\n%s", findings)
 		}
 	})
 }

@@ -43,17 +43,23 @@ func TestRefundLeavesOutAWinCommittedJustBeforeTheSeal(t *testing.T) {
 
 func TestHalfReadBacklogRefundsNothing(t *testing.T) {
 	rig.EachServer(t, func(t *testing.T, s *rig.Site) {
-		far, proxy := s.Proxied()
-		a, b := s.Send(3), s.Send(3)
-		s.Append(a, s.Advance(a), s.Win("ann", 0))
-		s.Append(b, s.Advance(b), s.Win("bob", 0))
-		cut := proxy.CutReply(func(reply []byte) int { // inside the second row
-			return max(0, bytes.Index(reply, fmt.Append(nil, a.No)), bytes.Index(reply, fmt.Append(nil, b.No)))
-		}, readsJournal)
-		s.Skip(rig.Life)
-		_, _ = far.Node().Settler.Close(t.Context(), []packet.No{a.No, b.No}) // it may fail, or read again
-		cut.Await()
-		s.WantBalances(balances{rig.Sender: 0})
+		for _, read := range []string{"SELECT id FROM hb_journal", "SELECT id, wins FROM hb_journal"} {
+			far, proxy := s.Proxied()
+			a, b, node := s.Send(3), s.Send(3), far.Node()
+			s.Append(a, s.Advance(a), s.Win("ann", 0))
+			s.Append(b, s.Advance(b), s.Win("bob", 0))
+			ids := s.RowIDs()
+			cut := proxy.CutReply(func(reply []byte) (inLastRow int) {
+				for _, id := range ids {
+					inLastRow = max(inLastRow, bytes.Index(reply, fmt.Append(nil, id)))
+				}
+				return inLastRow
+			}, read)
+			s.Skip(rig.Life)
+			_, _ = node.Settler.Close(t.Context(), []packet.No{a.No, b.No}) // it may fail, or read again
+			cut.Await()
+			s.WantBalances(balances{rig.Sender: 0})
+		}
 	})
 }
 

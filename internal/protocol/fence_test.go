@@ -16,8 +16,8 @@ func TestAppendKeepsOnlyWinsOfTheCurrentEpoch(t *testing.T) {
 		s.Advance(reloaded)
 		wins := []packet.Win{s.Win("ann", 0)}
 		fences, err := s.Journal.Append(t.Context(), []journal.Batch{
-			{No: reloaded.No, Epoch: old, Wins: wins}, {No: other.No, Epoch: current, Wins: wins},
-			{No: other.No, Epoch: current}, // a node that forgets a packet may bring it twice
+			{Winnings: reloaded.Winnings(wins), Epoch: old}, {Winnings: other.Winnings(wins), Epoch: current},
+			{Winnings: other.Winnings(nil), Epoch: current}, // a node that forgets a packet may bring it twice
 		})
 		must(t, err)
 		if fences[0].Accepts(old) || len(s.Rows(reloaded)) != 0 {

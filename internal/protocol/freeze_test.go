@@ -26,7 +26,7 @@ func checkFreeze(t *testing.T, s *rig.Site, conflicting packet.Win) {
 	s.Append(settled, s.Advance(settled), conflicting)
 	s.Append(unsettled, s.Advance(unsettled), s.Win("ann", 0), conflicting)
 	s.Append(sound, s.Advance(sound), s.Win("cat", 0))
-	rows := map[*packet.Packet]journal.Row{settled: s.Rows(settled)[0], unsettled: s.Rows(unsettled)[0]}
+	rows := map[*packet.Packet]packet.Winnings{settled: s.Rows(settled)[0], unsettled: s.Rows(unsettled)[0]}
 
 	s.Skip(rig.Life)
 	node := s.Node().Settling().Sweeping()
@@ -36,8 +36,9 @@ func checkFreeze(t *testing.T, s *rig.Site, conflicting packet.Win) {
 		if state, gate := s.Progress(p).State, s.Fence(p).Gate; state != packet.Frozen || gate != journal.Sealed {
 			t.Errorf("the packet is %s and its gate %s, want frozen and sealed", state, gate)
 		}
-		if s.Number(s.JournalDB, "SELECT COUNT(*) FROM hb_quarantine WHERE packet_no = ? AND wins = ?", int64(p.No), row.Packed) != 1 {
-			t.Error("the row is not in quarantine")
+		const setAside = "SELECT COUNT(*) FROM hb_quarantine WHERE packet_no = ? AND wins = ?"
+		if s.Number(s.JournalDB, setAside, int64(p.No), packet.AppendWins(nil, row.Wins)) != 1 {
+			t.Error("the wins are not in quarantine")
 		}
 		if _, err := node.Cancel(t.Context(), p); !problem.Is(err, problem.WrongState) {
 			t.Errorf("a cancel gave %v, want wrong_state", err)

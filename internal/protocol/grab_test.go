@@ -91,8 +91,8 @@ func TestLateTapsLeaveTheDatabaseAloneWhileHoldersAreStillKnown(t *testing.T) {
 			for range 20 { // the holders are read in the background, which needs the claims in place
 				wantOutcome(t, node.Grab(p, "bob"), packet.SoldOut)
 			}
-			s.Exec(s.LedgerDB, "ALTER TABLE hb_claims RENAME TO hb_away")
-			defer s.Exec(s.LedgerDB, "ALTER TABLE hb_away RENAME TO hb_claims")
+			s.Exec(s.LedgerDB, "ALTER TABLE hb_claim_runs RENAME TO hb_away")
+			defer s.Exec(s.LedgerDB, "ALTER TABLE hb_away RENAME TO hb_claim_runs")
 			return node.Try(p, "cy").Outcome == packet.SoldOut
 		})
 		wantSlot(t, node.Grab(p, "ann"), packet.AlreadyWon, 0)

@@ -12,6 +12,7 @@ import (
 	"hongbao/internal/packet"
 	"hongbao/internal/testenv"
 	"hongbao/internal/testenv/rig"
+	"hongbao/internal/wallets"
 )
 
 // SQLite has no tests here: its one writer holds all wallets or none.
@@ -27,8 +28,8 @@ func holdWallet(t *testing.T, s *rig.Site, user string) (release func() error) {
 	t.Cleanup(func() { _ = db.Close() })
 	tx, err := db.BeginTx(t.Context(), nil)
 	must(t, err)
-	lock := "UPDATE hb_wallets SET balance = balance + 1 WHERE user_id = '%s' AND currency = '%s'"
-	_, err = tx.ExecContext(t.Context(), fmt.Sprintf(lock, user, money.DefaultCurrency))
+	lock := "UPDATE hb_wallets SET balance = balance + 1 WHERE bucket = %d AND user_id = '%s' AND currency = '%s'"
+	_, err = tx.ExecContext(t.Context(), fmt.Sprintf(lock, wallets.BucketOf(user), user, money.DefaultCurrency))
 	must(t, err)
 	return tx.Rollback
 }
@@ -86,29 +87,32 @@ func TestHeldWalletHoldsUpNoOtherDeposit(t *testing.T) {
 	})
 }
 
-func TestHeldWalletHoldsUpNoOtherSettlement(t *testing.T) {
+func TestHeldWalletHoldsUpNoSettlementAndNoOtherBucket(t *testing.T) {
 	rig.EachServer(t, func(t *testing.T, s *rig.Site) {
 		node := s.Node()
 		must(t, depositOne(t.Context(), node, "held", "first"))
-		must(t, depositOne(t.Context(), node, "ann", "first"))
 		release := holdWallet(t, s, "held")
-		// Ann wins beside the held wallet too, and hers is locked first.
 		var rounds int64
-		win := func() (free *packet.Packet) {
+		win := func() *packet.Packet {
 			rounds++
-			stuck, free := s.Send(2), s.Send(1)
-			s.Append(stuck, s.Advance(stuck), s.Win("ann", 0), s.Win("held", 1))
-			s.Append(free, s.Advance(free), s.Win("ann", 0))
-			return free
+			p := s.Send(2)
+			s.Append(p, s.Advance(p), s.Win("ann", 0), s.Win("held", 1))
+			return p
 		}
-		sharesABatch := win()
-		node.Settling()
-		s.AwaitState(sharesABatch, packet.Finished)
-
-		wantNoLockWaits(t, "other packets no longer wait", func() { s.AwaitState(win(), packet.Finished) })
+		win()
+		node.Settling().Writing()
+		wantNoLockWaits(t, "settlement does not wait", func() {
+			if node.Settler.CatchUp(t.Context(), win().No) {
+				t.Fatal("a win of the held wallet was not settled")
+			}
+		})
+		testenv.Eventually(t, "the other bucket is written", func() bool {
+			return s.StoredBalance("ann") == rounds*rig.Share(0)
+		})
 
 		must(t, release())
-		s.WantBooks(balances{"ann": 1 + 2*rounds*rig.Share(0), "held": 1 + rounds*rig.Share(1)})
+		testenv.Eventually(t, "all is written", func() bool { return node.Reader.Backlog() == 0 })
+		s.WantBooks(balances{"ann": rounds * rig.Share(0), "held": 1 + rounds*rig.Share(1)})
 	})
 }
 

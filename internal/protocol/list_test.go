@@ -9,6 +9,7 @@ import (
 	"hongbao/internal/money"
 	"hongbao/internal/packet"
 	"hongbao/internal/testenv/rig"
+	"hongbao/internal/wallets"
 )
 
 // sendMany posts externally funded packets of one share, in the given state.
@@ -117,13 +118,13 @@ func TestClaimWonAsLongAfterItsSendAsCanBeIsListedFirstAndSummed(t *testing.T) {
 		s.Skip(time.Second)
 		must(t, settleWins(t, s, old, s.Win("ann", 1)))
 
-		newest, err := s.Ledger.UserClaims(t.Context(), "ann", "", ledger.Newest, 1)
+		newest, err := s.Reader().UserClaims(t.Context(), rig.Wallet("ann"), wallets.Newest, 1)
 		if must(t, err); len(newest) != 1 || newest[0].Packet.No != old.No {
 			t.Errorf("the newest claim is %+v, want the one on packet %d", newest, old.No)
 		}
-		summary, err := s.Ledger.Summary(t.Context(), rig.Wallet("ann"), from, from.Add(time.Hour))
-		if must(t, err); summary.Received != money.Of(rig.Share(0)+rig.Share(1)) {
-			t.Errorf("the summary has %s, want both claims", summary.Received)
+		received, err := s.Reader().Received(t.Context(), rig.Wallet("ann"), from, from.Add(time.Hour))
+		if must(t, err); received.Amount != money.Of(rig.Share(0)+rig.Share(1)) {
+			t.Errorf("the summary has %s, want both claims", received.Amount)
 		}
 	})
 }

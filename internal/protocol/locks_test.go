@@ -17,7 +17,8 @@ import (
 
 func appendLater(t *testing.T, s *rig.Site, p *packet.Packet, epoch pool.Epoch, win packet.Win) <-chan error {
 	return later(func() error {
-		_, err := s.Journal.Append(t.Context(), []journal.Batch{{No: p.No, Epoch: epoch, Wins: []packet.Win{win}}})
+		batch := journal.Batch{Winnings: p.Winnings([]packet.Win{win}), Epoch: epoch}
+		_, err := s.Journal.Append(t.Context(), []journal.Batch{batch})
 		return err
 	})
 }

@@ -67,6 +67,33 @@ func plant(t *testing.T, s *rig.Site, p *packet.Packet, epoch pool.Epoch, holder
 	must(t, s.Pools.Load(t.Context(), []pool.Load{{ID: p.ID, Epoch: epoch, Holders: holders, Life: time.Minute}})[0])
 }
 
+// settleNow makes claims and credits of wins, without the journal.
+func settleNow(t *testing.T, s *rig.Site, p *packet.Packet, wins ...packet.Win) {
+	t.Helper()
+	settlement, err := s.Ledger.Settle(t.Context(), map[packet.No][]packet.Win{p.No: wins})
+	must(t, err)
+	must(t, settlement.Conflicts[p.No])
+}
+
+// busyWins is so many claims that, written at once, they are sure to move to hb_history.
+const busyWins = 40
+
+// drops is one user's wins of consecutive slots, each under a ticket of its own.
+func drops(s *rig.Site, user string, firstSlot, count int) (wins []packet.Win) {
+	for slot := firstSlot; slot < firstSlot+count; slot++ {
+		win := s.Win(user, slot)
+		win.Ticket = slot
+		wins = append(wins, win)
+	}
+	return wins
+}
+
+// writeWallets writes every credit to its wallet's row.
+func writeWallets(t *testing.T, s *rig.Site) {
+	t.Helper()
+	must(t, s.Reader().Unwritten.WriteAll(t.Context()))
+}
+
 func losePool(t *testing.T, s *rig.Site, p *packet.Packet) {
 	t.Helper()
 	must(t, s.Pools.Remove(t.Context(), []packet.ID{p.ID}))
@@ -103,7 +130,7 @@ func (w watchedPools) Load(ctx context.Context, loads []pool.Load) []error {
 const (
 	appendsWins  = "INSERT INTO hb_journal"
 	readsJournal = "FROM hb_journal"
-	paysClaims   = "INSERT INTO hb_claims"
+	paysClaims   = "INSERT INTO hb_claim_runs"
 	commits      = "COMMIT"
 )
 

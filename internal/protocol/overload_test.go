@@ -4,12 +4,12 @@ import (
 	"sync"
 	"testing"
 
-	"hongbao/internal/ledger"
 	"hongbao/internal/packet"
 	"hongbao/internal/problem"
 	"hongbao/internal/sqldb"
 	"hongbao/internal/testenv"
 	"hongbao/internal/testenv/rig"
+	"hongbao/internal/wallets"
 )
 
 func TestListsGiveWayBeforeWalletsAndGrabsWhenGrabsQueueUp(t *testing.T) {
@@ -27,14 +27,14 @@ func TestListsGiveWayBeforeWalletsAndGrabsWhenGrabsQueueUp(t *testing.T) {
 	})
 	<-stalled
 	list := func() error {
-		_, _, err := node.History(t.Context(), rig.Wallet("ann"), ledger.Newest, 1)
+		_, err := node.History(t.Context(), rig.Wallet("ann"), wallets.Newest, 1)
 		return err
 	}
 	testenv.Eventually(t, "lists are refused", func() bool {
 		work.Go(func() { node.Try(p, "bob") })
 		return problem.Is(list(), problem.Unavailable)
 	})
-	if balance, _, err := node.Balance(t.Context(), rig.Wallet("ann")); err != nil || balance.Low != rig.Share(0) {
+	if balance, err := node.Reader.Balance(t.Context(), rig.Wallet("ann")); err != nil || balance.Low != rig.Share(0) {
 		t.Errorf("the wallet reads %s, %v", balance, err)
 	}
 

@@ -12,7 +12,7 @@ import (
 )
 
 func setPaused(t *testing.T, n *rig.Node, p *packet.Packet, paused bool) error {
-	_, _, err := n.SetPaused(t.Context(), p, paused)
+	_, err := n.SetPaused(t.Context(), p, paused)
 	return err
 }
 

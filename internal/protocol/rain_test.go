@@ -162,7 +162,7 @@ func TestSlotTakenAsAPauseLandsIsRefusedAndComesBack(t *testing.T) {
 		p := s.Rain(2, packet.Rain{Seconds: 1000, Drops: 1000, WinChance: 1, MaxWins: 1})
 		operator, watch := s.Node().Settling(), &stopwatch{rain: p}
 		setPaused := func(paused bool) {
-			if _, _, err := operator.SetPaused(t.Context(), p, paused); err != nil {
+			if _, err := operator.SetPaused(t.Context(), p, paused); err != nil {
 				t.Error(err)
 			}
 		}

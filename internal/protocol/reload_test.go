@@ -17,8 +17,9 @@ import (
 // read the ledger by then finds the wins in neither.
 func grabAcrossSettlement(s *rig.Site, p *packet.Packet, user string) grab.Grab {
 	far, proxy := s.Proxied()
+	node := far.Node()
 	read := proxy.Hold(readsJournal)
-	answer := grabLater(far.Node(), p, user)
+	answer := grabLater(node, p, user)
 	read.Await()
 	s.Node().Settling()
 	s.AwaitSettled()

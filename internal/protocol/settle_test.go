@@ -1,15 +1,11 @@
 package protocol
 
 import (
-	"context"
 	"fmt"
 	"testing"
-	"time"
 
-	"hongbao/internal/clock"
+	"hongbao/internal/journal"
 	"hongbao/internal/packet"
-	"hongbao/internal/sqldb"
-	"hongbao/internal/testenv"
 	"hongbao/internal/testenv/rig"
 )
 
@@ -20,10 +16,10 @@ func TestDeleteSparesRowsBetweenThoseRead(t *testing.T) {
 		for slot := range 3 {
 			s.Append(p, epoch, s.Win(fmt.Sprint("user", slot), slot))
 		}
-		rows := s.Rows(p)
-		must(t, s.Journal.Delete(t.Context(), []int64{rows[0].ID, rows[2].ID}))
-		if left := s.Rows(p); len(left) != 1 || left[0].ID != rows[1].ID {
-			t.Errorf("left are %v, want only row %d", left, rows[1].ID)
+		rows := s.RowIDs()
+		must(t, s.Journal.Delete(t.Context(), []journal.RowID{rows[0], rows[2]}))
+		if left := s.RowIDs(); len(left) != 1 || left[0] != rows[1] {
+			t.Errorf("left are %v, want only row %d", left, rows[1])
 		}
 	})
 }
@@ -38,7 +34,7 @@ func TestRowThatCommitsOutOfOrderIsStillPaid(t *testing.T) {
 		s.Append(p, epoch, s.Win("bob", 1))
 		settler.Settling()
 		payment.Await()
-		must(t, resume()) // the lower id appears between the settler's read and its delete
+		must(t, resume()) // the earlier row appears between the settler's read and its delete
 		payment.Release()
 		s.WantBooks(balances{"ann": rig.Share(0), "bob": rig.Share(1)})
 	})
@@ -49,7 +45,7 @@ func TestLateDeleteCannotHitANewerRow(t *testing.T) {
 		p := s.Send(3)
 		epoch := s.Advance(p)
 		s.Append(p, epoch, s.Win("ann", 0))
-		read := []int64{s.Rows(p)[0].ID} // by two settlers
+		read := s.RowIDs() // by two settlers
 		must(t, s.Journal.Delete(t.Context(), read))
 		s.Append(p, epoch, s.Win("bob", 1))
 		must(t, s.Journal.Delete(t.Context(), read))
@@ -111,36 +107,21 @@ func TestRivalSettlersAndSweepersPayEverythingOnce(t *testing.T) {
 	})
 }
 
-func TestFullBacklogStopsOnlyItsOwnPacket(t *testing.T) {
+func TestBacklogIsBoundedOverAllPacketsAndSmallOnesOutlastLarge(t *testing.T) {
+	const bound = 10
 	rig.Each(t, func(t *testing.T, s *rig.Site) {
-		full, other, node := s.Send(5), s.Send(5), s.NodeWith(rig.Options{MaxBacklog: 2})
-		wantSlot(t, node.Grab(full, "ann"), packet.Won, 0)
-		wantSlot(t, node.Grab(full, "bob"), packet.Won, 1)
-
-		busy, free := context.WithCancel(t.Context())
-		defer free()
-		locked := make(chan error, 1)
-		later(func() error {
-			return s.LedgerDB.Write(t.Context(), func(tx sqldb.Session) error {
-				const lock = "UPDATE hb_progress SET state = state WHERE packet_no = ?"
-				locked <- tx.Exec(lock, int64(full.No))
-				for range clock.Ticks(busy, 100*time.Millisecond) { // the database would end a silent transaction
-					if err := tx.Exec(lock, int64(full.No)); err != nil {
-						return err
-					}
-				}
-				return nil
-			})
-		})
-		must(t, <-locked)
-		node.Settling()
-		testenv.Eventually(t, "the backlog is noticed", func() bool { return node.Settler.Overfull(full.No) })
-		wantOutcome(t, node.Try(full, "cat"), packet.Unavailable)
-		wantSlot(t, node.Grab(other, "cat"), packet.Won, 0)
-		if _, settling, err := node.Status(t.Context(), full); err != nil || !settling {
-			t.Errorf("a read that lacks wins says settling = %t (error: %v)", settling, err)
+		large, small, other := s.Send(packet.SmallShares+1), s.Send(5), s.Send(5)
+		for slot := range bound - 2 { // credits count as much as wins in the journal
+			settleNow(t, s, large, s.Win(fmt.Sprint("user", slot), slot))
 		}
-		free()
-		wantSlot(t, node.Grab(full, "cat"), packet.Won, 2)
+		node := s.NodeWith(rig.Options{MaxBacklog: bound})
+		wantSlot(t, node.Grab(large, "ann"), packet.Won, bound-2)
+		wantOutcome(t, node.Try(large, "bob"), packet.Unavailable)
+		wantSlot(t, node.Grab(small, "bob"), packet.Won, 0)
+		wantOutcome(t, node.Try(other, "cat"), packet.Unavailable)
+
+		node.Settling().Writing()
+		wantSlot(t, node.Grab(other, "cat"), packet.Won, 0)
+		wantSlot(t, node.Grab(large, "bob"), packet.Won, bound-1)
 	})
 }

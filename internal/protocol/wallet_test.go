@@ -9,7 +9,9 @@ import (
 	"hongbao/internal/ledger"
 	"hongbao/internal/money"
 	"hongbao/internal/packet"
+	"hongbao/internal/sqldb"
 	"hongbao/internal/testenv/rig"
+	"hongbao/internal/wallets"
 )
 
 func TestHistoryPagesShowEachEntryAndClaimOnce(t *testing.T) {
@@ -34,11 +36,12 @@ func TestHistoryPagesShowEachEntryAndClaimOnce(t *testing.T) {
 		})
 		must(t, err)
 
+		reader := s.Reader()
 		want := []int64{rig.Share(3), 4, 3, rig.Share(4), rig.Share(2), rig.Share(1), 2, rig.Share(0), 1}
 		for _, limit := range []int{1, 2, 3, 100} {
 			var got []int64
-			for place := ledger.Newest; len(got) <= len(want); {
-				lines, err := s.Ledger.History(t.Context(), ann, place, limit)
+			for place := wallets.Newest; len(got) <= len(want); {
+				lines, err := reader.History(t.Context(), ann, place, limit)
 				if must(t, err); len(lines) == 0 {
 					break
 				}
@@ -56,12 +59,17 @@ func TestHistoryPagesShowEachEntryAndClaimOnce(t *testing.T) {
 func TestWinIsPaidIntoABalancePastAnInt64(t *testing.T) {
 	rig.Each(t, func(t *testing.T, s *rig.Site) {
 		p, rich := s.Send(2), money.Of(math.MaxInt64)
-		s.Exec(s.LedgerDB, "INSERT INTO hb_wallets (user_id, currency, balance, carry) VALUES ('ann', 'CNY', ?, ?)", rich.Low, rich.Carry)
-		_, err := s.Ledger.Settle(t.Context(), map[packet.No][]packet.Win{p.No: {s.Win("ann", 0)}})
-		must(t, err)
-		got, err := s.Ledger.Balance(t.Context(), rig.Wallet("ann"))
-		if must(t, err); got != rich.Add(rig.Share(0)) {
-			t.Errorf("the balance is %s, want %s", got, rich.Add(rig.Share(0)))
+		must(t, s.LedgerDB.Write(t.Context(), func(tx sqldb.Session) error {
+			return wallets.Add(tx, []wallets.Change{{Wallet: rig.Wallet("ann"), Amount: rich}})
+		}))
+		settleNow(t, s, p, s.Win("ann", 0))
+		for _, stage := range []string{"a credit", "written"} {
+			got, err := s.Reader().Balance(t.Context(), rig.Wallet("ann"))
+			must(t, err)
+			if want := rich.Add(rig.Share(0)); got != want {
+				t.Errorf("with the win %s, the balance is %s, want %s", stage, got, want)
+			}
+			writeWallets(t, s)
 		}
 	})
 }

@@ -105,6 +105,13 @@ func (s *Site) WantBalances(want map[string]int64) {
 	}
 }
 
+// StoredBalance is what a wallet's row says, without the credits that are not written yet.
+func (s *Site) StoredBalance(user string) int64 {
+	s.t.Helper()
+	const query = "SELECT balance FROM hb_wallets WHERE user_id = ? AND currency = ?"
+	return s.Number(s.LedgerDB, query, user, money.DefaultCurrency)
+}
+
 // Findings is what an audit finds, one to a line.
 func (s *Site) Findings() string {
 	s.t.Helper()

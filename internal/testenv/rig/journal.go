@@ -4,6 +4,7 @@ import (
 	"hongbao/internal/journal"
 	"hongbao/internal/packet"
 	"hongbao/internal/pool"
+	"hongbao/internal/sqldb"
 	"hongbao/internal/testenv"
 )
 
@@ -42,6 +43,14 @@ func (s *Site) Rows(p *packet.Packet) (rows []packet.Winnings) {
 		}
 	}))
 	return rows
+}
+
+// RowIDs lists the journal's rows in order.
+func (s *Site) RowIDs() []journal.RowID {
+	s.t.Helper()
+	ids, err := sqldb.Column[journal.RowID](s.JournalDB.Read(s.t.Context()), "SELECT id FROM hb_journal ORDER BY id")
+	s.must(err)
+	return ids
 }
 
 // AwaitSettled waits until the journal is empty.
