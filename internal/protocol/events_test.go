@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,8 +17,8 @@ import (
 )
 
 func settleWins(t *testing.T, s *rig.Site, p *packet.Packet, wins ...packet.Win) error {
-	_, err := s.Ledger.Settle(t.Context(), map[packet.No][]packet.Win{p.No: wins})
-	return err
+	settlement, err := s.Ledger.Settle(t.Context(), map[packet.No][]packet.Win{p.No: wins})
+	return errors.Join(err, settlement.Conflicts[p.No])
 }
 
 func refund(t *testing.T, s *rig.Site, p *packet.Packet) {
@@ -78,8 +79,8 @@ func TestEventsThatCommitOutOfOrderAreNotSkipped(t *testing.T) {
 		settled := later(func() error { return settleWins(t, far, slow, s.Win("ann", 0)) })
 		commit.Await()
 
-		must(t, settleWins(t, s, quick, s.Win("bob", 1)))
-		reader.want("claim.created bob 101")
+		refund(t, s, quick)
+		reader.want("packet.refunded sender 201")
 
 		commit.Release()
 		must(t, <-settled)

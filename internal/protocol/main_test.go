@@ -70,9 +70,7 @@ func plant(t *testing.T, s *rig.Site, p *packet.Packet, epoch pool.Epoch, holder
 // settleNow makes claims and credits of wins, without the journal.
 func settleNow(t *testing.T, s *rig.Site, p *packet.Packet, wins ...packet.Win) {
 	t.Helper()
-	settlement, err := s.Ledger.Settle(t.Context(), map[packet.No][]packet.Win{p.No: wins})
-	must(t, err)
-	must(t, settlement.Conflicts[p.No])
+	must(t, settleWins(t, s, p, wins...))
 }
 
 // busyWins is so many claims that, written at once, they are sure to move to hb_history.

@@ -18,7 +18,7 @@ import (
 func nodeIn(t *testing.T, s *rig.Site, zoneName string) *rig.Node {
 	zone, err := time.LoadLocation(zoneName)
 	must(t, err)
-	return s.NodeWith(rig.Options{Zone: zone, Now: func() time.Time { return s.Now().UTC() }})
+	return s.NodeWith(rig.Options{Zone: zone, Now: func() time.Time { return s.Now().UTC() }}).Settling()
 }
 
 func skipTo(t *testing.T, s *rig.Site, moment string) {

@@ -11,10 +11,12 @@ import (
 func TestNothingRunsOrCommitsAfterAFailedStatement(t *testing.T) {
 	rig.Each(t, func(t *testing.T, s *rig.Site) {
 		const insert = "INSERT INTO hb_wallets (bucket, user_id, currency, balance, carry, recent) " +
-			"VALUES (0, ?, 'CNY', 1, 0, '')"
+			"VALUES (0, ?, 'CNY', 1, 0, ?)"
 		err := s.LedgerDB.Write(t.Context(), func(tx sqldb.Session) error {
-			must(t, tx.Exec(insert, "ann"))
-			if first, second := tx.Exec(insert, "ann"), tx.Exec(insert, "bob"); first == nil || !errors.Is(second, first) {
+			must(t, tx.Exec(insert, "ann", []byte{}))
+			first := tx.Exec(insert, "ann", []byte{})
+			second := tx.Exec(insert, "bob", []byte{})
+			if first == nil || !errors.Is(second, first) {
 				t.Errorf("the statement after %v gave %v", first, second)
 			}
 			return nil
