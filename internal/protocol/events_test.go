@@ -72,7 +72,7 @@ func (p *poller) want(lines ...string) {
 func TestEventsThatCommitOutOfOrderAreNotSkipped(t *testing.T) {
 	rig.EachServer(t, func(t *testing.T, s *rig.Site) {
 		slow, quick := s.Send(2), s.Send(2)
-		reader := &poller{t: t, node: s.Node()}
+		reader := &poller{t: t, node: s.Node().Settling()}
 		reader.want("packet.created 201", "packet.created 201")
 		far, proxy := s.Proxied()
 		commit := proxy.Hold("INSERT INTO hb_outbox", commits)
@@ -90,7 +90,7 @@ func TestEventsThatCommitOutOfOrderAreNotSkipped(t *testing.T) {
 
 func TestRepeatedAndRefusedWorkPublishesNothing(t *testing.T) {
 	rig.Each(t, func(t *testing.T, s *rig.Site) {
-		p, reader := s.Send(3), &poller{t: t, node: s.Node()}
+		p, reader := s.Send(3), &poller{t: t, node: s.Node().Settling()}
 		for range 2 {
 			must(t, settleWins(t, s, p, s.Win("ann", 0)))
 		}
@@ -105,7 +105,7 @@ func TestRepeatedAndRefusedWorkPublishesNothing(t *testing.T) {
 
 func TestEventsOfAFrozenPacketAddUpOnceItIsSettled(t *testing.T) {
 	rig.Each(t, func(t *testing.T, s *rig.Site) {
-		reader := &poller{t: t, node: s.Node()}
+		reader := &poller{t: t, node: s.Node().Settling()}
 		for count, ending := range map[int]string{2: "packet.finished 0", 3: "packet.refunded sender 102"} {
 			p := s.Send(count)
 			must(t, settleWins(t, s, p, s.Win("ann", 0)))

@@ -131,7 +131,7 @@ func TestClaimWonAsLongAfterItsSendAsCanBeIsListedFirstAndSummed(t *testing.T) {
 
 func TestSinceFindsAnEventThatOvertookManyEarlierOnes(t *testing.T) {
 	rig.Each(t, func(t *testing.T, s *rig.Site) {
-		reader := &poller{t: t, node: s.Node(), since: s.Now()}
+		reader := &poller{t: t, node: s.Node().Settling(), since: s.Now()}
 		s.Skip(time.Minute)
 		s.Send(2)
 		s.Skip(-time.Minute / 2) // as if these had been written first, and committed later
