@@ -16,6 +16,10 @@ var chartSource string
 var chartTemplate = template.Must(template.New("chart").Parse(chartSource))
 
 var chartedRows = []struct{ name, title string }{
+	{"sustained chat", "A group chat, sustained"},
+	{"sustained small", "Ten-share packets, sustained"},
+	{"sustained hot", "One grab per request, sustained"},
+	{"sustained batch", "100 grabs per request, sustained; the recipe takes one"},
 	{"hot", "One grab per request"},
 	{"batch", "100 grabs per request; the recipes take one"},
 	{"small", "Ten-share packets, sent and emptied"},
@@ -39,7 +43,7 @@ type panel struct {
 	Bars  []bar
 }
 
-// writeChart draws the rates of the races against both recipes. Each panel has its own scale.
+// writeChart draws the rates of the races against their baselines. Each panel has its own scale.
 func writeChart(path string, figures []figure) error {
 	var chart struct {
 		Panels []panel
@@ -77,7 +81,7 @@ func barsOf(row string, figures []figure) []bar {
 		return append(bars, b)
 	}
 	for _, rounds := range groupRounds(figures) {
-		if f := rounds[0]; f.row == row && f.unit == winsUnit {
+		if f := rounds[0]; f.row == row && (f.unit == winsUnit || f.unit == settledUnit) {
 			theirs = add(theirs, bar{Name: f.against, rate: median(rounds, func(f figure) float64 { return f.baseline })})
 			ours = add(ours, bar{Name: setupTitles[f.setup], IsOurs: true, rate: median(rounds, func(f figure) float64 { return f.value })})
 		}

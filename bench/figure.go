@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // figure is one number from one round.
 type figure struct {
@@ -13,6 +16,16 @@ type figure struct {
 	baseline float64
 	target   target
 }
+
+// inRow is for a row that has several parts.
+func inRow(name string, figures []figure) []figure {
+	for i := range figures {
+		figures[i].row = name
+	}
+	return figures
+}
+
+func inMilliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
 // target judges a figure's ratio to its baseline, or its value if it has none. The zero target judges nothing.
 type target struct {

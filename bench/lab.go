@@ -48,10 +48,17 @@ func (l *lab) onEachSetup(ctx context.Context, measure func(*server) ([]figure, 
 	return all, nil
 }
 
+// during names a part of a row, in the log and in profiles.
+func (l *lab) during(part string) *lab {
+	named := *l
+	named.label += "-" + part
+	return &named
+}
+
 func (l *lab) loadOptions(workload string) load.Options {
 	return load.Options{
 		Workload: workload, Connections: l.Connections, Duration: l.Burst, MaxGrabs: 50_000_000,
-		BatchSize: l.BatchSize, Senders: 64, IDs: l.IDs, Currency: "CNY", SkipCheck: l.SkipCheck,
+		BatchSize: l.BatchSize, IDs: l.IDs, Currency: "CNY", SkipCheck: l.SkipCheck,
 	}
 }
 

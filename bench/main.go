@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -20,7 +21,12 @@ type flags struct {
 	IDs         string        `name:"ids" default:"10-digit" enum:"10-digit,19-digit,uuid,chinese,sequential" help:"Shape of the user ids: ${enum}."`
 	Connections int           `default:"512" help:"Connections of the load generator."`
 	Burst       time.Duration `default:"4s" help:"Length of a burst."`
-	Sustain     time.Duration `default:"60s" help:"Length of the sustained rows."`
+	Sustain     time.Duration `default:"60s" help:"Length of each load in the sustained, two-nodes and chat-latency rows."`
+	Loads       []string      `default:"chat,small,hot,batch" enum:"chat,small,hot,batch" help:"Loads of the sustained and two-nodes rows."`
+	Listener    bool          `help:"Hold the sustained row also against the recipe with a listener that writes to MariaDB."`
+	Preload     int           `placeholder:"CLAIMS" help:"Run the sustained row's loads one after another, on a ledger that starts with so many claims."`
+	ChatPeak    float64       `placeholder:"WINS/S" help:"The chat's peak rate, so that the chat-latency row need not measure it."`
+	History     int           `default:"100000" help:"Claims of the busy user in the history row."`
 	Soak        time.Duration `default:"20m" help:"Length of the soak row. Under 15 minutes, caches are still filling in its middle third."`
 	Cases       string        `placeholder:"REGEXP" help:"Run only the cases of the scale row whose names match."`
 	Shrink      int           `default:"1" help:"Divide the sizes of the scale row by this."`
@@ -28,7 +34,7 @@ type flags struct {
 	Holders     int           `default:"1000000" help:"Holders of a large packet, in the memory, reload and ledger rows."`
 	Linger      time.Duration `default:"10s" help:"How long the memory row waits after the packet closes."`
 	SkipCheck   bool          `help:"Do not compare each win with its claim in the ledger."`
-	Chart       string        `type:"path" placeholder:"FILE" help:"Draw the hot, batch and small rows into this SVG file."`
+	Chart       string        `type:"path" placeholder:"FILE" help:"Draw the sustained, hot, batch and small rows into this SVG file."`
 	Profile     string        `type:"path" placeholder:"DIR" help:"Write CPU profiles of Hongbao under load to this folder."`
 }
 
@@ -66,7 +72,7 @@ func (l *lab) runRounds(ctx context.Context) ([]figure, error) {
 			l.label = fmt.Sprintf("%s-%d", r.name, round+1)
 			figures, err := r.measure(ctx, l)
 			for _, f := range figures {
-				f.row = r.name
+				f.row = cmp.Or(f.row, r.name)
 				all = append(all, f)
 			}
 			if err != nil {

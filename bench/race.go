@@ -10,7 +10,6 @@ import (
 // A race is a row that puts the same load on a baseline and on each set-up.
 type race struct {
 	workload   string
-	sustained  bool
 	rival      baseline
 	harder     baseline // optional; it has no target
 	unit       string
@@ -21,9 +20,6 @@ type race struct {
 
 func (r race) measure(ctx context.Context, l *lab) ([]figure, error) {
 	opts := l.loadOptions(r.workload)
-	if r.sustained {
-		opts.Duration = l.Sustain
-	}
 	theirs, err := r.measureRival(ctx, l, opts)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", r.rival, err)
@@ -53,16 +49,21 @@ func (r race) measureRival(ctx context.Context, l *lab, opts load.Options) (load
 		return load.Report{}, err
 	}
 	defer s.stop()
-	opts.NoLedger = true
-	if opts.Workload == load.Batch {
-		opts.Workload = load.Hot // The recipe is one grab per request by definition.
-	}
+	opts.Workload, opts.NoLedger, opts.HasQueue = unbatched(opts.Workload), true, r.rival == listener
 	report, err := l.load(ctx, s, opts, nil)
 	if err == nil && report.Errors > 0 {
 		// A baseline that stumbled would flatter every ratio.
 		err = fmt.Errorf("%d errors, such as: %w", report.Errors, report.FirstError)
 	}
 	return report, err
+}
+
+// unbatched is what a baseline gets: the recipe is one grab per request by definition.
+func unbatched(workload string) string {
+	if workload == load.Batch {
+		return load.Hot
+	}
+	return workload
 }
 
 func (r race) compare(ours, theirs load.Report) []figure {
@@ -72,14 +73,15 @@ func (r race) compare(ours, theirs load.Report) []figure {
 	}
 	figures := []figure{
 		{unit: r.unit, value: r.rate(ours), against: rival, baseline: r.rate(theirs), target: r.rateTarget},
-		{unit: "p50 ms", value: ours.P50.Seconds() * 1000, against: rival, baseline: theirs.P50.Seconds() * 1000},
-		{unit: "p99 ms", value: ours.P99.Seconds() * 1000, against: rival, baseline: theirs.P99.Seconds() * 1000, target: r.p99Target},
+		{unit: "p50 ms", value: inMilliseconds(ours.P50), against: rival, baseline: inMilliseconds(theirs.P50)},
+		{unit: "p99 ms", value: inMilliseconds(ours.P99), against: rival, baseline: inMilliseconds(theirs.P99), target: r.p99Target},
 	}
-	if r.sustained {
-		figures = append(figures, figure{unit: "answered wins/s", value: ours.WinRate(), against: rival, baseline: theirs.WinRate()})
+	return append(figures, errorFigures(ours)...)
+}
+
+func errorFigures(r load.Report) []figure {
+	if r.Errors == 0 {
+		return nil
 	}
-	if ours.Errors > 0 {
-		figures = append(figures, figure{unit: "errors", value: float64(ours.Errors)})
-	}
-	return figures
+	return []figure{{unit: "errors", value: float64(r.Errors)}, {unit: "of which 503", value: float64(r.Shed)}}
 }

@@ -17,28 +17,19 @@ type row struct {
 const winsUnit = "wins/s"
 
 var rows = []row{
+	{"sustained", measureSustained},
 	{"hot", race{
 		workload: load.Hot, rival: recipe, harder: fastRecipe,
 		unit: winsUnit, rate: load.Report.WinRate, rateTarget: atLeastOn(2.4, 2), p99Target: atMost(1),
-	}.measure},
-	{"sustained", race{
-		workload: load.Hot, sustained: true, rival: recipe,
-		unit: "settled wins/s", rate: settledRate, rateTarget: atLeast(1.5),
 	}.measure},
 	{"batch", race{
 		workload: load.Batch, rival: recipe, harder: fastRecipe,
 		unit: winsUnit, rate: load.Report.WinRate, rateTarget: atLeastOn(20, 15),
 	}.measure},
-	{"batch-sustained", race{
-		workload: load.Batch, sustained: true, rival: recipe, unit: "settled wins/s", rate: settledRate,
-	}.measure},
 	{"sold-out", measureSoldOut},
 	{"small", race{
 		workload: load.Small, rival: recipe, harder: fastRecipe,
 		unit: winsUnit, rate: load.Report.WinRate, rateTarget: atLeastOn(1.5, 1.2),
-	}.measure},
-	{"small-sustained", race{
-		workload: load.Small, sustained: true, rival: recipe, unit: "settled wins/s", rate: settledRate,
 	}.measure},
 	{"catch", measureCatches},
 	{"overload", measureOverload},
@@ -46,20 +37,18 @@ var rows = []row{
 	{"sink", measureSink},
 	{"console", measureConsole},
 	{"lookup", measureLookup},
+	{"history", measureHistory},
 	{"ledger", measureLedger},
 	{"memory", measureMemory},
 	{"reload", measureReloads},
 }
 
 // longRows take many minutes each, so they run only when they are named.
-var longRows = []row{{"scale", measureScale}, {"soak", measureSoak}}
-
-// settledRate credits a baseline, which settles nothing, with every win that it answered.
-func settledRate(r load.Report) float64 {
-	if r.SettledAfter == 0 {
-		return r.WinRate()
-	}
-	return r.SettledRate()
+var longRows = []row{
+	{"two-nodes", measureTwoNodes},
+	{"chat-latency", measureChatLatency},
+	{"scale", measureScale},
+	{"soak", measureSoak},
 }
 
 func rowNames(rows []row) string {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/valyala/fasthttp"
 
@@ -166,9 +167,13 @@ func (t *trial) winBatch(count int, grab func(n int) client.GrabRequest) {
 }
 
 func (t *trial) awaitSettlement() {
-	for wallet := (client.Wallet{Settling: true}); wallet.Settling && t.ok(); {
-		wallet.Settling = false // the answer leaves it out
-		t.call(get("/v1/wallets/{merchant}"), &wallet)
+	for ; t.ok(); time.Sleep(10 * time.Millisecond) {
+		metrics, err := t.scrape(t.ctx)
+		t.check(err)
+		t.scrapes++
+		if wins, known := metrics["hongbao_unwritten_wins"]; known && wins == 0 {
+			return
+		}
 	}
 }
 

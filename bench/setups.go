@@ -4,8 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"os"
+	"path/filepath"
 	"slices"
-	"strconv"
 
 	"hongbao/internal/testenv"
 )
@@ -33,6 +33,7 @@ type baseline string
 const (
 	recipe     baseline = "recipe"
 	fastRecipe baseline = "fast recipe"
+	listener   baseline = "recipe + listener"
 	ceiling    baseline = "ceiling"
 )
 
@@ -45,7 +46,17 @@ func (l *lab) startBaseline(ctx context.Context, b baseline) (_ *server, err err
 	if err := s.addRedis(); err != nil {
 		return nil, err
 	}
-	return s, s.launch(ctx, l.dir, "recipe", []string{"--redis-url", s.redisURL, "--fast=" + strconv.FormatBool(b == fastRecipe)})
+	args := []string{"--redis-url", s.redisURL}
+	if b == fastRecipe {
+		args = append(args, "--fast")
+	}
+	if b == listener {
+		if err := s.addDatabase(mariadb); err != nil {
+			return nil, err
+		}
+		args = append(args, "--database-url", s.databaseURL)
+	}
+	return s, s.launch(ctx, l.dir, "recipe", args)
 }
 
 // startHongbao starts the stores anew too: a database that was still flushing
@@ -81,6 +92,14 @@ func (l *lab) startHongbao(ctx context.Context, stores setup, extraArgs ...strin
 		args = append(args, "--pprof-listen", s.pprofAddress)
 	}
 	s.args = slices.Concat(args, extraArgs)
+	return s, s.launch(ctx, l.dir, "hongbao", s.args)
+}
+
+// startSecondNode joins first's stores. It is not profiled.
+func (l *lab) startSecondNode(ctx context.Context, first *server) (_ *server, err error) {
+	s := &server{name: first.name, apiKey: first.apiKey}
+	defer s.stopOn(&err)
+	s.args = slices.Concat(first.args, []string{"--data-dir", filepath.Join(first.dataDir, "second"), "--pprof-listen="})
 	return s, s.launch(ctx, l.dir, "hongbao", s.args)
 }
 

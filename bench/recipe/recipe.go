@@ -9,7 +9,10 @@ import (
 	"strings"
 )
 
-const sharesPerPush = 10_000
+const (
+	sharesPerPush = 10_000
+	winsKey       = "wins"
+)
 
 //go:embed grab.lua
 var grabSource string
@@ -60,7 +63,7 @@ func (p *packet) deal(push func(key string, shares []string) error) error {
 	return nil
 }
 
-func grabKeys(id string) []string { return []string{"shares:" + id, "holders:" + id, "wins"} }
+func grabKeys(id string) []string { return []string{"shares:" + id, "holders:" + id, winsKey} }
 
 func readReply(id, user string, reply []string) result {
 	res := result{Outcome: reply[0], PacketID: id, UserID: user}

@@ -3,6 +3,8 @@ package load
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -14,6 +16,8 @@ const (
 	closeTimeout   = 2 * time.Minute
 	pollInterval   = 20 * time.Millisecond
 	scrapeInterval = 100 * time.Millisecond
+
+	packetsPerLookup = 200
 )
 
 // budget is what each sender gets: enough for every grab, and for the packets left unfinished.
@@ -39,7 +43,7 @@ func (t *trial) awaitSettlement(ctx context.Context, report *Report) error {
 	if err := t.stopClockWhenWritten(ctx, report); err != nil {
 		return err
 	}
-	if err := inParallel(ctx, t.packets.all, t.readSettled); err != nil {
+	if err := t.readBack(ctx); err != nil {
 		return err
 	}
 	report.Settled = -len(t.warmUpWins)
@@ -59,6 +63,32 @@ func (t *trial) stopClockWhenWritten(ctx context.Context, report *Report) error 
 		}
 	}
 	report.SettledAfter = time.Since(t.started)
+	return nil
+}
+
+// readBack looks up many packets at once, since a minute's chat sends more than can be read quickly one by one.
+func (t *trial) readBack(ctx context.Context) error {
+	if t.opts.Workload == Rain {
+		return t.readSettled(ctx, t.hot.Load())
+	}
+	return inParallel(ctx, slices.Collect(slices.Chunk(t.packets.all, packetsPerLookup)), t.lookUp)
+}
+
+func (t *trial) lookUp(ctx context.Context, packets []*packet) error {
+	byID := map[string]*packet{}
+	for _, p := range packets {
+		byID[p.id] = p
+	}
+	found, err := t.api.Lookup(ctx, slices.Collect(maps.Keys(byID)), "")
+	if err != nil {
+		return fmt.Errorf("read the packets back: %w", err)
+	}
+	if len(found.Items) != len(packets) {
+		return fmt.Errorf("the ledger has only %d of %d packets that were sent", len(found.Items), len(packets))
+	}
+	for _, view := range found.Items {
+		byID[view.ID].view = view
+	}
 	return nil
 }
 

@@ -35,6 +35,7 @@ type fakeServer struct {
 type fakeRequest struct {
 	client.SendRequest
 	UserID string               `json:"user_id"`
+	IDs    []string             `json:"ids"`
 	Grabs  []client.GrabRequest `json:"grabs"`
 }
 
@@ -50,6 +51,7 @@ func (f *fakeServer) start(t *testing.T) string {
 		"GET /v1/packets/{id}/claims":       f.listClaims,
 		"POST /v1/packets/{id}/cancel":      f.cancel,
 		"POST /v1/packets/{id}/grab":        func(id string, r fakeRequest) any { return f.grab(id, r.UserID) },
+		"POST /v1/packets/lookup":           f.lookUp,
 		"POST /v1/grabs":                    f.grabBatch,
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
@@ -104,6 +106,14 @@ func (f *fakeServer) grabBatch(_ string, r fakeRequest) any {
 		results = append(results, f.grab(g.PacketID, g.UserID))
 	}
 	return map[string]any{"results": results}
+}
+
+func (f *fakeServer) lookUp(_ string, r fakeRequest) any {
+	var found client.List[*client.Packet]
+	for _, id := range r.IDs {
+		found.Items = append(found.Items, f.packets[id])
+	}
+	return found
 }
 
 func (f *fakeServer) cancel(id string, _ fakeRequest) any {

@@ -47,6 +47,8 @@ type Options struct {
 	APIKey string `kong:"-"`
 	// NoLedger is for baselines, which only send and grab: nothing is funded, settled, closed or checked.
 	NoLedger bool `kong:"-"`
+	// HasQueue keeps the clock of such a baseline running until it has written its queue of wins.
+	HasQueue bool `kong:"-"`
 	// OtherNodes share the connections with URL.
 	OtherNodes []string `kong:"-"`
 	// ChatPace, in wins a second, has the chat's packets sent on a schedule.

@@ -60,7 +60,7 @@ func Measure(ctx context.Context, opts Options, onStage func(Stage)) (Report, er
 	t := newTrial(opts)
 	onStage(Preparing)
 	if opts.NoLedger {
-		return t.drive(ctx, onStage)
+		return t.driveBaseline(ctx, onStage)
 	}
 	if err := inParallel(ctx, t.senders, t.fund); err != nil {
 		return Report{}, err
@@ -84,6 +84,19 @@ func Measure(ctx context.Context, opts Options, onStage func(Stage)) (Report, er
 		report.ChanceMisses, err = t.checkRain(ctx)
 	}
 	report.Checked = err == nil
+	return report, err
+}
+
+func (t *trial) driveBaseline(ctx context.Context, onStage func(Stage)) (Report, error) {
+	report, err := t.drive(ctx, onStage)
+	if err != nil || !t.opts.HasQueue {
+		return report, err
+	}
+	onStage(Settling)
+	ctx, cancel := context.WithTimeout(ctx, settleTimeout)
+	defer cancel()
+	report.Settled = report.Wins
+	err = t.stopClockWhenWritten(ctx, &report)
 	return report, err
 }
 
