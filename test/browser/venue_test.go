@@ -65,7 +65,6 @@ func (v *venue) rain(request client.RainRequest) string {
 	return rain.ID
 }
 
-// grab returns once the wins are in the ledger, since a page that reads too soon may never read again.
 func (v *venue) grab(id string, users ...string) {
 	v.t.Helper()
 	for _, user := range users {

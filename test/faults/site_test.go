@@ -20,7 +20,7 @@ import (
 const nodeCount = 3
 
 // smallBacklog makes the nodes write wallets every second or so, and thus amid the faults.
-const smallBacklog = "--max-backlog=200"
+const smallBacklog = "--max-backlog=100"
 
 // topology is a way to deploy, with the faults that can befall it. Lanes run at the same time.
 type topology struct {
