@@ -1,14 +1,13 @@
-// Package grab answers grabs: it batches them, takes slots from the pool, makes the wins durable in
-// the journal, and reloads pools that were lost.
+// Package grab answers grabs: it batches them, takes slots from the pool, and makes the wins durable in the journal.
+//
+// Start at Engine.Grab. Grabs that the rules let through become jobs, and job.advance says which step a job needs
+// next: a take (Engine.takeBatch), a reload of the pool (poolLoader), or a look-up because it is late (lateTaps).
 package grab
 
 import (
 	"context"
 	"log/slog"
-	"sync/atomic"
 	"time"
-
-	"github.com/maypok86/otter/v2"
 
 	"hongbao/internal/batch"
 	"hongbao/internal/current"
@@ -17,6 +16,7 @@ import (
 	"hongbao/internal/limit"
 	"hongbao/internal/packet"
 	"hongbao/internal/pool"
+	"hongbao/internal/sqldb"
 )
 
 // MaxGrabs bounds one call of Grab.
@@ -43,106 +43,87 @@ type Config struct {
 	Alone bool
 }
 
+// choreLimits are for queues in which a packet waits once at most.
+var choreLimits = batch.Limits{
+	Workers: 1, BatchKeys: journal.MaxPackets, BatchWeight: journal.MaxPackets,
+	GroupWeight: 1, KeyWaiting: 1, Waiting: 100_000,
+}
+
 // Engine answers grabs for one node.
 type Engine struct {
 	Config
-	packets *otter.Cache[packet.ID, *tracked]
-	shares  *otter.Cache[ledger.Chunk, []int64]
+	cache  *packetCache
+	loader *poolLoader
+	late   *lateTaps
 
-	takes, lookups     *batch.Queue[*tracked, *job]
-	loads, largeLoads  *batch.Queue[*tracked, *reload]
-	refreshes, rosters *batch.Queue[*tracked, struct{}]
-	lostChecks         *batch.Queue[*tracked, soldOut]
-	reads              *batch.Queue[packet.ID, *packetRead]
-	removals           *batch.Queue[packet.ID, struct{}]
-
-	heldTakes *batch.Isolator[*tracked, *job]
-	heldLoads *batch.Isolator[*tracked, *reload]
-
-	background context.Context // batches serve many requests, so they run under none
-	stop       context.CancelFunc
-	closed     atomic.Bool
+	takes *batch.Queue[*tracked, *job]
+	// heldTakes keeps a packet whose fence is held out of other packets' batches.
+	heldTakes  *batch.Isolator[*tracked, *job]
+	stopChores context.CancelFunc
 }
 
 // New starts an engine.
 func New(config Config) *Engine {
-	e := &Engine{Config: config, packets: newPacketCache(), shares: newShareCache()}
-	e.background, e.stop = context.WithCancel(context.Background())
-
-	grabs := batch.Limits{
-		Workers: e.Journal.Appenders(), BatchKeys: journal.MaxPackets, BatchWeight: 8000,
-		GroupWeight: pool.MaxClaimants - MaxGrabs, KeyWaiting: 100_000, Waiting: 400_000, MaxWait: time.Second, Overlap: overlapGrabs,
+	limits := batch.Limits{
+		Workers: config.Journal.Appenders(), BatchKeys: journal.MaxPackets, BatchWeight: 8000,
+		GroupWeight: pool.MaxClaimants - MaxGrabs, KeyWaiting: 100_000, Waiting: 400_000,
+		MaxWait: time.Second, Overlap: overlapGrabs,
 	}
-	e.startTakes(grabs)
-	e.lookups = batch.NewQueue(grabs, e.lookUpBatch)
-	e.reads = batch.NewQueue(batch.Limits{
-		Workers: 2, BatchKeys: journal.MaxPackets, BatchWeight: journal.MaxPackets, GroupWeight: 1, KeyWaiting: 100, Waiting: grabs.Waiting,
-	}, e.readBatch)
+	chores, stopChores := context.WithCancel(context.Background())
+	e := &Engine{Config: config, stopChores: stopChores}
+	e.cache = newPacketCache(chores, config)
+	e.loader = newPoolLoader(chores, config, e.cache)
+	e.late = newLateTaps(chores, config, e.cache, limits)
 
-	chores := batch.Limits{
-		Workers: 1, BatchKeys: journal.MaxPackets, BatchWeight: journal.MaxPackets,
-		GroupWeight: 1, KeyWaiting: 1, Waiting: 100_000,
-	}
-	e.removals = batch.NewQueue(chores, e.removeBatch)
-	e.refreshes = batch.NewQueue(chores, e.refreshBatch)
-	e.rosters = batch.NewQueue(chores, e.rosterBatch)
-	e.lostChecks = batch.NewQueue(chores, e.checkLostBatch)
-	e.startLoads(chores)
+	alone := limits
+	alone.Workers = 8
+	e.heldTakes = batch.NewIsolator(batch.Isolation[*tracked, *job]{
+		Limits:       alone,
+		OneKeyCauses: sqldb.IsLockTimeout,
+		Alone:        e.takeBatch,
+		Weigh:        func(j *job) int { return len(j.grabs) },
+		Refuse:       func(j *job, _ error) { j.handBack(gaveUp) },
+	})
+	e.takes = batch.NewQueue(limits, func(groups []jobGroup) { e.heldTakes.Run(groups, e.takeBatch) })
 	return e
 }
 
 // Close finishes the grabs that are waiting, and stops.
 func (e *Engine) Close() {
-	e.closed.Store(true)
 	e.takes.Close()
 	e.heldTakes.Close()
-	e.lookups.Close()
-	e.reads.Close()
-	e.removals.Close()
-	e.stop()
-	e.refreshes.Close()
-	e.rosters.Close()
-	e.lostChecks.Close()
-	e.loads.Close()
-	e.largeLoads.Close()
-	e.heldLoads.Close()
-	e.packets.StopAllGoroutines()
-	e.shares.StopAllGoroutines()
+	e.stopChores()
+	e.late.close()
+	e.loader.close()
+	e.cache.close()
 }
 
 // Prepare readies a packet that was just sent, so that its first grab need not wait for a load.
 func (e *Engine) Prepare(p *packet.Packet, firstChunk []int64) {
-	t, _ := e.packets.SetIfAbsent(p.ID, newTracked(p.Fresh()))
-	e.shares.Set(ledger.ChunkOf(p.No, 0), firstChunk)
+	t := e.cache.add(p, firstChunk)
 	if p.OpensAt.Sub(e.Now()) < cacheLife {
-		e.startReload(t, 0, true)
+		e.loader.start(t, 0, true)
 	}
+}
+
+// Packets finds what was sent under the given ids, from the cache where it can. Unknown ids are left out.
+func (e *Engine) Packets(ctx context.Context, ids ...packet.ID) (map[packet.ID]*packet.Packet, error) {
+	found, err := e.cache.find(ctx, ids)
+	packets := make(map[packet.ID]*packet.Packet, len(found))
+	for id, t := range found {
+		packets[id] = t.Packet
+	}
+	return packets, err
 }
 
 // Strained reports whether grabs are waiting so long that less urgent work should give way.
-func (e *Engine) Strained() bool { return e.takes.Strained() || e.lookups.Strained() }
+func (e *Engine) Strained() bool { return e.takes.Strained() || e.late.lookUps.Strained() }
 
 // Update tells the engine of a change that this node made to a packet.
-func (e *Engine) Update(status packet.Status) {
-	if t, ok := e.packets.GetIfPresent(status.ID); ok {
-		t.update(status.Progress)
-	}
-}
+func (e *Engine) Update(status packet.Status) { e.cache.update(status) }
 
 // Retire frees the pool of a packet that has ended.
-func (e *Engine) Retire(status packet.Status) {
-	e.Update(status)
-	if status.InDoubt() {
-		return // its pool tells recovery which slots were given out
-	}
-	e.shares.Invalidate(ledger.ChunkOf(status.No, 0))
-	_ = e.removals.Add(status.ID, struct{}{}, 1) // at worst the pool stays until its life ends
-}
+func (e *Engine) Retire(status packet.Status) { e.cache.retire(status) }
 
-func (e *Engine) removeBatch(groups []batch.Group[packet.ID, struct{}]) {
-	ctx, cancel := context.WithTimeout(e.background, storeTimeout)
-	defer cancel()
-	if err := e.Pools.Remove(ctx, batch.Keys(groups)); err != nil {
-		e.Log.Warn("pools of ended packets could not be removed; they expire by themselves", "error", err)
-	}
-}
+// Forget drops all that the node remembers, after the database has gone back in time.
+func (e *Engine) Forget(ctx context.Context) error { return e.cache.forget(ctx) }

@@ -9,12 +9,12 @@ import (
 	"hongbao/internal/packet"
 )
 
-// Forget drops all that the node remembers, after the database has gone back in time. First it tells the ledger
-// how far it has answered each packet. That is more exact than a pool, which also holds the slots of grabs that failed.
-func (e *Engine) Forget(ctx context.Context) error {
+// forget empties the cache, but first tells the ledger how far this node has answered each packet.
+// That is more exact than a pool, which also holds the slots of grabs that failed.
+func (c *packetCache) forget(ctx context.Context) error {
 	answered := map[packet.No]int{}
 	var pools []packet.ID
-	for id, t := range e.packets.All() {
+	for id, t := range c.packets.All() {
 		if mark := t.answeredMark(); mark > 0 {
 			answered[t.No] = mark
 		}
@@ -22,14 +22,14 @@ func (e *Engine) Forget(ctx context.Context) error {
 			pools = append(pools, id)
 		}
 	}
-	if err := e.Ledger.NoteAnswered(ctx, answered); err != nil {
+	if err := c.Ledger.NoteAnswered(ctx, answered); err != nil {
 		return err
 	}
 	for ids := range slices.Chunk(pools, journal.MaxPackets) {
-		_ = e.Pools.Remove(ctx, ids) // one that stays makes recovery more careful, and is voided by it
+		_ = c.Pools.Remove(ctx, ids) // one that stays makes recovery more careful, and is voided by it
 	}
-	e.packets.InvalidateAll()
-	e.shares.InvalidateAll()
+	c.packets.InvalidateAll()
+	c.shares.InvalidateAll()
 	return nil
 }
 

@@ -2,6 +2,7 @@ package grab
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"hongbao/internal/packet"
@@ -51,21 +52,37 @@ func (e *Engine) Grab(ctx context.Context, grabs []Grab) error {
 // run sees jobs through takes, reloads and look-ups, until they are answered or patience runs out.
 func (e *Engine) run(set *jobSet) {
 	jobs, deadline := set.all, time.Now().Add(patience)
+	for _, j := range jobs {
+		j.turn = &set.turn
+		j.deadline = deadline
+	}
 	for len(jobs) > 0 {
 		for _, j := range jobs {
-			j.turn, j.deadline = &set.turn, deadline
-			e.dispatch(j)
-		}
-		set.turn.Wait()
-		e.awaitReloads(jobs)
-		unfinished := jobs[:0]
-		for _, j := range jobs {
-			if j.need != needNothing && time.Now().Before(deadline) {
-				unfinished = append(unfinished, j)
+			switch j.need {
+			case needTake:
+				e.queueTake(j)
+			case needLookUp:
+				j.queueIn(e.late.lookUps)
 			}
 		}
-		jobs = unfinished
+		set.turn.Wait()
+		e.loader.await(jobs)
+		jobs = slices.DeleteFunc(jobs, func(j *job) bool { return j.need == needNothing || time.Now().After(deadline) })
 	}
+}
+
+func (e *Engine) queueTake(j *job) {
+	if !e.awaitRoom(j.packet.Packet, j.deadline) {
+		j.advance(gaveUp)
+		return
+	}
+	loading, reloads := j.packet.reloading()
+	j.seenReloads = reloads
+	if loading {
+		j.advance(poolLoading)
+		return
+	}
+	j.queueIn(e.takes)
 }
 
 // awaitRoom lets a grab wait briefly for the backlog, since a crowd that is refused at once comes back at once.
@@ -77,24 +94,4 @@ func (e *Engine) awaitRoom(p *packet.Packet, deadline time.Time) bool {
 		time.Sleep(roomPoll)
 	}
 	return true
-}
-
-func (e *Engine) dispatch(j *job) {
-	queue := e.takes
-	switch {
-	case j.need == needLookUp:
-		queue = e.lookups
-	case j.need == needReload:
-		return
-	case !e.awaitRoom(j.Packet, j.deadline):
-		j.need = needNothing
-		return
-	case j.joinsReload():
-		j.need = needReload
-		return
-	}
-	j.turn.Add(1)
-	if queue.Add(j.tracked, j, len(j.grabs)) != nil {
-		j.finish(needNothing)
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"hongbao/internal/batch"
 	"hongbao/internal/journal"
 )
 
@@ -20,10 +21,22 @@ const (
 	needNothing
 )
 
+// result is how a job's last step ended.
+type result int
+
+const (
+	stepDone    result = iota
+	stepFailed         // a store returned an error
+	poolStale          // the pool is missing, or of an epoch that the journal no longer accepts
+	poolLoading        // this node is loading the pool, so a take would be wasted
+	gateClosed         // the packet is sealed or paused, as job.gate says
+	gaveUp             // there is no time or no room for the job
+)
+
 // job is the grabs of one call that go the same way on one packet.
 type job struct {
-	*tracked
-	grabs    []*Grab
+	packet   *tracked
+	grabs    []*Grab // those that are unanswered
 	deadline time.Time
 	turn     *sync.WaitGroup
 
@@ -34,9 +47,57 @@ type job struct {
 	failures    int
 }
 
+// jobGroup is one packet's jobs in a batch.
+type jobGroup = batch.Group[*tracked, *job]
+
+// advance decides what a job needs after a step. Nothing else changes its need.
+func (j *job) advance(last result) {
+	j.grabs = slices.DeleteFunc(j.grabs, func(g *Grab) bool { return g.Outcome != "" })
+	if len(j.grabs) == 0 {
+		j.need = needNothing
+		return
+	}
+	switch last {
+	case stepDone: // the pool is loaded, or a look-up found the packet open after all
+		j.need = needTake
+	case stepFailed: // allow for a connection that broke, but keep no crowd waiting on a store that is down
+		j.failures++
+		if j.failures > maxFailures {
+			j.need = needNothing
+		} else if j.need == needReload {
+			j.need = needTake
+		}
+	case poolStale: // take once more before each reload, since another node may just have finished one
+		j.stales++
+		if j.stales%2 == 0 {
+			j.need = needReload
+		}
+	case poolLoading:
+		j.need = needReload
+	case gateClosed:
+		j.need = needLookUp
+	case gaveUp:
+		j.need = needNothing
+	}
+}
+
+// queueIn gives the job to a queue, whose worker hands it back.
+func (j *job) queueIn(queue *batch.Queue[*tracked, *job]) {
+	j.turn.Add(1)
+	if err := queue.Add(j.packet, j, len(j.grabs)); err != nil {
+		j.handBack(gaveUp)
+	}
+}
+
+// handBack ends a step that ran in a queue, and returns the job to its caller.
+func (j *job) handBack(last result) {
+	j.advance(last)
+	j.turn.Done()
+}
+
 type route struct {
-	*tracked
-	need
+	packet *tracked
+	need   need
 }
 
 // jobSet is a call's grabs, gathered into one job for each packet and need.
@@ -57,55 +118,20 @@ func (s *jobSet) with(way route, g *Grab, atMost int) *jobSet {
 	switch {
 	case s == nil:
 		s = &jobSet{}
-		s.first = job{tracked: way.tracked, need: way.need, grabs: slices.Grow(s.onlyGrab[:0], atMost)}
-		s.current, s.all = &s.first, append(s.onlyJob[:0], &s.first)
-	case way != route{s.current.tracked, s.current.need}:
+		s.first = job{packet: way.packet, need: way.need, grabs: slices.Grow(s.onlyGrab[:0], atMost)}
+		s.current = &s.first
+		s.all = append(s.onlyJob[:0], s.current)
+	case way != route{s.current.packet, s.current.need}:
 		if s.byRoute == nil {
-			s.byRoute = map[route]*job{{s.first.tracked, s.first.need}: &s.first}
+			s.byRoute = map[route]*job{{s.first.packet, s.first.need}: &s.first}
 		}
-		if s.current = s.byRoute[way]; s.current == nil {
-			s.current = &job{tracked: way.tracked, need: way.need}
-			s.byRoute[way], s.all = s.current, append(s.all, s.current)
+		s.current = s.byRoute[way]
+		if s.current == nil {
+			s.current = &job{packet: way.packet, need: way.need}
+			s.byRoute[way] = s.current
+			s.all = append(s.all, s.current)
 		}
 	}
 	s.current.grabs = append(s.current.grabs, g)
 	return s
-}
-
-// joinsReload reports whether a take would be wasted, because this node is loading the pool.
-func (j *job) joinsReload() bool {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.seenReloads = j.reloads
-	return j.reload != nil
-}
-
-// finish hands the job back to its caller, with the grabs that are still unanswered.
-func (j *job) finish(next need) {
-	open := j.grabs[:0]
-	for _, g := range j.grabs {
-		if g.Outcome == "" {
-			open = append(open, g)
-		}
-	}
-	if j.grabs, j.need = open, next; len(open) == 0 {
-		j.need = needNothing
-	}
-	j.turn.Done()
-}
-
-// afterFailure allows for a connection that broke, without keeping a crowd waiting on a store that is down.
-func (j *job) afterFailure(again need) need {
-	if j.failures++; j.failures > maxFailures {
-		return needNothing
-	}
-	return again
-}
-
-// afterStale tries another take before a reload, since another node may just have finished one.
-func (j *job) afterStale() need {
-	if j.stales++; j.stales%2 == 1 {
-		return needTake
-	}
-	return needReload
 }

@@ -30,26 +30,30 @@ func (t *tracked) mayHold(who packet.Claimant) bool {
 }
 
 // countLate asks for a roster once the look-ups have cost about as much as reading one would.
-func (e *Engine) countLate(t *tracked, grabs int) {
+func (l *lateTaps) countLate(t *tracked, grabs int) {
 	status := t.status()
-	if status.State.Live() || status.State == packet.Frozen || status.ClaimedCount > maxRoster || t.roster.Load() != nil {
+	ended := !status.State.Live() && status.State != packet.Frozen
+	if !ended || status.ClaimedCount > maxRoster || t.roster.Load() != nil {
 		return
 	}
-	if t.lateGrabs.Add(int64(grabs)) > int64(1+status.ClaimedCount/4) {
+	late := t.lateGrabs.Add(int64(grabs))
+	if late > int64(1+status.ClaimedCount/4) {
 		t.lateGrabs.Store(0)
-		_ = e.rosters.Add(t, struct{}{}, 1) // further look-ups ask again
+		_ = l.rosters.Add(t, struct{}{}, 1) // further look-ups ask again
 	}
 }
 
-func (e *Engine) rosterBatch(groups []batch.Group[*tracked, struct{}]) {
-	ctx, cancel := context.WithTimeout(e.background, 2*storeTimeout)
+func (l *lateTaps) rosterBatch(groups []batch.Group[*tracked, struct{}]) {
+	ctx, cancel := context.WithTimeout(l.chores, 2*storeTimeout)
 	defer cancel()
 	for _, t := range batch.Keys(groups) {
 		if t.roster.Load() != nil {
 			continue
 		}
 		holders := make(roster, 0, t.status().ClaimedCount)
-		err := e.Ledger.EachHolder(ctx, []packet.No{t.No}, func(_ packet.No, win packet.Win) { holders = append(holders, fingerprint(win.Claimant)) })
+		err := l.Ledger.EachHolder(ctx, []packet.No{t.No}, func(_ packet.No, win packet.Win) {
+			holders = append(holders, fingerprint(win.Claimant))
+		})
 		if err == nil {
 			slices.Sort(holders)
 			t.roster.Store(&holders)

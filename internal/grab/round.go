@@ -12,7 +12,7 @@ import (
 
 // round is one packet's part of a batch.
 type round struct {
-	*tracked
+	packet  *tracked
 	jobs    []*job
 	grabs   []*Grab // one for each claimant
 	repeats []repeat
@@ -29,12 +29,13 @@ var firstGrabs = sync.Pool{New: func() any { return map[packet.Claimant]*Grab{} 
 
 // newRound gathers the jobs that are still worth doing. It returns nil if there are none.
 func newRound(t *tracked, jobs []*job, now time.Time) *round {
-	r, size := &round{tracked: t, jobs: jobs[:0]}, 0
+	r, size := &round{packet: t, jobs: jobs[:0]}, 0
 	for _, j := range jobs {
 		if now.After(j.deadline) {
-			j.finish(needNothing)
+			j.handBack(gaveUp)
 		} else {
-			r.jobs, size = append(r.jobs, j), size+len(j.grabs)
+			r.jobs = append(r.jobs, j)
+			size += len(j.grabs)
 		}
 	}
 	switch size {
@@ -51,7 +52,8 @@ func newRound(t *tracked, jobs []*job, now time.Time) *round {
 			if first := firsts[g.Claimant]; first != nil {
 				r.repeats = append(r.repeats, repeat{g, first})
 			} else {
-				firsts[g.Claimant], r.grabs = g, append(r.grabs, g)
+				firsts[g.Claimant] = g
+				r.grabs = append(r.grabs, g)
 			}
 		}
 	}
@@ -65,31 +67,34 @@ func (r *round) request(now time.Time) pool.Take {
 	for i, g := range r.grabs {
 		claimants[i] = g.Claimant
 	}
-	seen, _ := r.position()
-	return pool.Take{ID: r.ID, Claimants: claimants, Cap: r.Cap(), Released: r.Released(now), Seen: seen}
+	t := r.packet
+	seen, _ := t.position()
+	return pool.Take{ID: t.ID, Claimants: claimants, Cap: t.Cap(), Released: t.Released(now), Seen: seen}
 }
 
 // collectWins gathers what must be appended, answers the holders whose wins are known to be durable,
 // and reports whether anyone is left. An earlier slot is appended again unless it is marked: the
 // node that took it may have died before its append.
 func (r *round) collectWins(nowUs int64) (needsJournal bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.observe(r.Position)
-	remaining := r.Count - r.Position.Cursor
+	r.packet.mu.Lock()
+	defer r.packet.mu.Unlock()
+	r.packet.observe(r.Position)
+	remaining := r.packet.Count - r.Position.Cursor
 	for i, grant := range slices.Backward(r.Grants) {
 		if grant.Kind == pool.Fresh {
-			r.grabs[i].freshIn, r.grabs[i].Remaining = r.Position.Epoch, remaining
+			r.grabs[i].freshIn = r.Position.Epoch
+			r.grabs[i].Remaining = remaining
 			remaining++
 		}
 	}
 	for i, grant := range r.Grants {
 		g := r.grabs[i]
-		if grant.Kind == pool.Earlier && r.isDurable(grant.Slot) {
+		if grant.Kind == pool.Earlier && r.packet.isDurable(grant.Slot) {
 			g.Outcome = r.winFor(g)
 			continue
 		}
-		if needsJournal = true; grant.HasSlot() {
+		needsJournal = true
+		if grant.HasSlot() {
 			if r.wins == nil {
 				r.wins = make([]packet.Win, 0, len(r.Grants)-i)
 			}
@@ -107,7 +112,7 @@ func (r *round) answer() {
 			g.Outcome = r.winFor(g)
 		case grant.Kind == pool.Capped:
 			g.Outcome = packet.LimitReached
-		case r.Position.Cursor < r.Count:
+		case r.Position.Cursor < r.packet.Count:
 			g.Outcome = packet.Missed // the rain has not released the rest yet
 		default:
 			g.Outcome = packet.SoldOut
@@ -125,7 +130,8 @@ func (r *round) winFor(g *Grab) packet.Outcome {
 func (r *round) answerRepeats() {
 	for _, pair := range r.repeats {
 		g, first := pair.grab, pair.first
-		if g.Outcome, g.Slot, g.Amount = first.Outcome, first.Slot, first.Amount; g.Outcome.Holds() {
+		g.Outcome, g.Slot, g.Amount = first.Outcome, first.Slot, first.Amount
+		if g.Outcome.Holds() {
 			g.Outcome = r.winFor(g)
 		}
 	}

@@ -42,12 +42,14 @@ func (e *Engine) applyRules(ctx context.Context, grabs []Grab) (*jobSet, error) 
 		if status.Packet != t.Packet {
 			status = t.status()
 		}
-		switch step, outcome := status.Decide(g.Claimant, g.Terms, now); {
-		case !e.allowGuess(t, g, step, outcome):
+		step, outcome := status.Decide(g.Claimant, g.Terms, now)
+		allowed := e.allowGuess(t, g, step, outcome)
+		switch {
+		case !allowed:
 			g.Outcome = packet.RateLimited
 		case step == packet.Refuse:
 			g.Outcome = outcome
-			e.keepFresh(t, now)
+			e.cache.keepFresh(t, now)
 		case step == packet.Take:
 			t.expectClaimAt(now)
 			jobs = jobs.with(route{t, needTake}, g, len(grabs)-i)
@@ -72,16 +74,20 @@ func (e *Engine) allowGuess(t *tracked, g *Grab, step packet.Step, outcome packe
 func (e *Engine) findPackets(ctx context.Context, grabs []Grab, packets []*tracked) {
 	var missing []packet.ID
 	for i := range grabs {
-		if id := grabs[i].PacketID; i > 0 && id == grabs[i-1].PacketID {
+		id := grabs[i].PacketID
+		if i > 0 && id == grabs[i-1].PacketID {
 			packets[i] = packets[i-1]
-		} else if packets[i], _ = e.packets.GetIfPresent(id); packets[i] == nil {
+			continue
+		}
+		packets[i] = e.cache.cached(id)
+		if packets[i] == nil {
 			missing = append(missing, id)
 		}
 	}
 	if len(missing) == 0 {
 		return
 	}
-	found, err := e.track(ctx, missing)
+	found, err := e.cache.find(ctx, missing)
 	absent := packet.NotFound
 	if err != nil {
 		e.Log.Warn("packets could not be read", "error", err)

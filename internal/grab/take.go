@@ -5,16 +5,18 @@ import (
 	"errors"
 	"time"
 
-	"hongbao/internal/batch"
 	"hongbao/internal/journal"
 	"hongbao/internal/metrics"
 	"hongbao/internal/pool"
 	"hongbao/internal/sqldb"
 )
 
+// errFenceUntried keeps a packet a suspect after a batch that did not need the lock on its fence.
+var errFenceUntried = errors.New("no fence was locked")
+
 // takeBatch is the heart of the protocol: the pool decides, the journal remembers, and only then is anyone answered.
-func (e *Engine) takeBatch(groups []batch.Group[*tracked, *job]) error {
-	ctx, cancel := context.WithTimeout(e.background, storeTimeout)
+func (e *Engine) takeBatch(groups []jobGroup) error {
+	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout) // it serves many requests
 	defer cancel()
 	rounds := e.take(ctx, groups)
 	if err := e.price(ctx, rounds); err != nil {
@@ -27,17 +29,20 @@ func (e *Engine) takeBatch(groups []batch.Group[*tracked, *job]) error {
 	return err
 }
 
-func (e *Engine) take(ctx context.Context, groups []batch.Group[*tracked, *job]) []*round {
+func (e *Engine) take(ctx context.Context, groups []jobGroup) []*round {
 	rounds, takes := make([]*round, 0, len(groups)), make([]pool.Take, 0, len(groups))
 	started, now := time.Now(), e.Now()
 	for _, group := range groups {
-		if r := newRound(group.Key, group.Items, started); r != nil {
-			rounds, takes = append(rounds, r), append(takes, r.request(now))
+		r := newRound(group.Key, group.Items, started)
+		if r != nil {
+			rounds = append(rounds, r)
+			takes = append(takes, r.request(now))
 		}
 	}
 	grabs := 0
 	for i, taken := range e.Pools.Take(ctx, takes) {
-		rounds[i].Taken, grabs = taken, grabs+len(takes[i].Claimants)
+		rounds[i].Taken = taken
+		grabs += len(takes[i].Claimants)
 	}
 	metrics.BatchGrabs.Observe(float64(grabs))
 	return rounds
@@ -49,8 +54,13 @@ func (e *Engine) appendWins(ctx context.Context, rounds []*round) error {
 	asking, batches := make([]*round, 0, len(rounds)), make([]journal.Batch, 0, len(rounds))
 	nowUs := e.Now().UnixMicro()
 	for _, r := range rounds {
-		if r.Err == nil && r.collectWins(nowUs) {
-			asking, batches = append(asking, r), append(batches, journal.Batch{Winnings: r.Winnings(r.wins), Epoch: r.Position.Epoch})
+		if r.Err != nil {
+			continue
+		}
+		needsJournal := r.collectWins(nowUs)
+		if needsJournal {
+			asking = append(asking, r)
+			batches = append(batches, journal.Batch{Winnings: r.packet.Winnings(r.wins), Epoch: r.Position.Epoch})
 		}
 	}
 	if len(batches) == 0 {
@@ -64,7 +74,7 @@ func (e *Engine) appendWins(ctx context.Context, rounds []*round) error {
 	for i, r := range asking {
 		r.gate = fences[i].Gate
 		if fences[i].Accepts(r.Position.Epoch) {
-			r.markDurable(r.Position.Epoch, r.wins)
+			r.packet.markDurable(r.Position.Epoch, r.wins)
 			r.answer()
 		} else {
 			r.Err = pool.ErrStale
@@ -79,28 +89,28 @@ func fail(rounds []*round, err error) {
 	}
 }
 
-// conclude hands each job back with what it needs next.
+// conclude hands each job back with how its take ended.
 func (e *Engine) conclude(r *round) {
 	stale := errors.Is(r.Err, pool.ErrStale)
 	switch {
 	case sqldb.IsLockTimeout(r.Err): // the jobs come again, and are then tried packet by packet
-	case r.Err == nil && r.Position.Cursor >= r.Count:
-		e.watchForLostSlots(r.tracked)
+	case r.Err == nil && r.Position.Cursor >= r.packet.Count:
+		e.loader.watchForLostSlots(r.packet)
 	case r.Err != nil && !stale:
-		e.Log.Warn("grabs failed", "packet_id", r.ID, "error", r.Err)
+		e.Log.Warn("grabs failed", "packet_id", r.packet.ID, "error", r.Err)
 	}
 	r.answerRepeats()
 	for _, j := range r.jobs {
 		switch {
 		case r.Err == nil:
-			j.finish(needNothing)
+			j.handBack(stepDone)
 		case r.gate == journal.Sealed || r.gate == journal.Paused:
 			j.gate = r.gate
-			j.finish(needLookUp)
+			j.handBack(gateClosed)
 		case stale:
-			j.finish(j.afterStale())
+			j.handBack(poolStale)
 		default:
-			j.finish(j.afterFailure(needTake))
+			j.handBack(stepFailed)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package grab
 import (
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"hongbao/internal/packet"
 	"hongbao/internal/pool"
@@ -26,7 +27,8 @@ type tracked struct {
 	durable []uint64 // a bit for each slot that is known to be committed under seen.Epoch
 	reloads int      // how many this node has finished
 	reload  *reload  // the one under way
-	// ownEpoch is the last that this node wrote. It need not wait for its own lease.
+
+	// ownEpoch is the last that this node wrote. It need not wait for its own lease. Only the reload under way uses it.
 	ownEpoch pool.Epoch
 }
 
@@ -34,6 +36,15 @@ func newTracked(status packet.Status) *tracked {
 	t := &tracked{Packet: status.Packet}
 	t.progress.Store(&status.Progress)
 	return t
+}
+
+// bytes estimates the memory that it takes.
+func (t *tracked) bytes() int {
+	size := 1000 + len(t.Message) + len(t.Metadata) + t.Count/8
+	for _, user := range t.Recipients {
+		size += 16 + len(user)
+	}
+	return size
 }
 
 func numbers(packets []*tracked) []packet.No {
@@ -55,9 +66,23 @@ func (t *tracked) update(progress packet.Progress) {
 	if last := t.progress.Load(); progress.State.Live() && !last.State.Live() && !last.InDoubt() {
 		return
 	}
-	if !progress.State.Live() && progress.State != packet.Frozen { // Forget tells recovery of a frozen one's slots
+	if !progress.State.Live() && progress.State != packet.Frozen { // forget tells recovery of a frozen one's slots
 		t.durable = nil
 	}
+	t.progress.Store(&progress)
+}
+
+// expectClaimAt moves the cached time of the last claim ahead of settlement. Should the clock then be set back,
+// the rules know that a user who seems to come too early may be a holder.
+func (t *tracked) expectClaimAt(at time.Time) {
+	atUs := at.UnixMilli() * 1000 // packets open and drops fall on whole milliseconds, so a crowd rarely writes
+	if atUs <= t.progress.Load().LastClaimAtUs {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	progress := *t.progress.Load()
+	progress.LastClaimAtUs = max(progress.LastClaimAtUs, atUs)
 	t.progress.Store(&progress)
 }
 
@@ -67,10 +92,18 @@ func (t *tracked) position() (seen pool.Position, reloads int) {
 	return t.seen, t.reloads
 }
 
+// reloading reports whether this node is loading the pool, and how many reloads it has finished.
+func (t *tracked) reloading() (underWay bool, reloads int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.reload != nil, t.reloads
+}
+
 // observe notes a pool's position. The caller holds mu.
 func (t *tracked) observe(position pool.Position) {
 	if position.Epoch != t.seen.Epoch {
-		t.seen, t.durable = position, nil
+		t.seen = position
+		t.durable = nil
 	}
 	t.seen.Cursor = max(t.seen.Cursor, position.Cursor)
 }
