@@ -28,5 +28,6 @@ func Log(tx sqldb.Session, now time.Time, a Action) error {
 // Actions lists up to limit actions that are older than a number, newest first.
 func (s *Store) Actions(ctx context.Context, before packet.No, limit int) ([]Action, error) {
 	return sqldb.All(s.db.Read(ctx), func(a *Action) []any { return []any{&a.No, &a.Actor, &a.Name, &a.Detail} },
-		"SELECT action_no, actor, name, detail FROM hb_actions WHERE action_no < ? ORDER BY action_no DESC LIMIT ?", int64(before), limit)
+		"SELECT action_no, actor, name, detail FROM hb_actions WHERE action_no < ? ORDER BY action_no DESC LIMIT ?",
+		int64(before), limit)
 }

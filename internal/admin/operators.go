@@ -27,7 +27,8 @@ func (s *Store) PasswordHash(ctx context.Context, name string) (hash []byte, err
 func (s *Store) AddLogin(ctx context.Context, token Digest, operator string, life time.Duration) error {
 	return s.db.Write(ctx, func(tx sqldb.Session) error {
 		return cmp.Or(tx.Exec("DELETE FROM hb_logins WHERE expires_at < ?", s.now().UnixMicro()),
-			tx.Exec("INSERT INTO hb_logins (token_digest, operator, expires_at) VALUES (?, ?, ?)", token[:], operator, s.now().Add(life).UnixMicro()))
+			tx.Exec("INSERT INTO hb_logins (token_digest, operator, expires_at) VALUES (?, ?, ?)",
+				token[:], operator, s.now().Add(life).UnixMicro()))
 	})
 }
 
@@ -38,13 +39,16 @@ func (s *Store) Login(ctx context.Context, token Digest) (operator string, valid
 
 func (s *Store) readLogin(tx sqldb.Session, token Digest, lock string) (operator string, valid bool, err error) {
 	var expiresAt int64
-	err = tx.Scan("SELECT operator, expires_at FROM hb_logins WHERE token_digest = ?"+lock, []any{token[:]}, &operator, &expiresAt)
+	err = tx.Scan("SELECT operator, expires_at FROM hb_logins WHERE token_digest = ?"+lock,
+		[]any{token[:]}, &operator, &expiresAt)
 	return operator, err == nil && expiresAt > s.now().UnixMicro(), err
 }
 
 // RemoveLogin signs a browser out.
 func (s *Store) RemoveLogin(ctx context.Context, token Digest) error {
-	return s.db.Write(ctx, func(tx sqldb.Session) error { return tx.Exec("DELETE FROM hb_logins WHERE token_digest = ?", token[:]) })
+	return s.db.Write(ctx, func(tx sqldb.Session) error {
+		return tx.Exec("DELETE FROM hb_logins WHERE token_digest = ?", token[:])
+	})
 }
 
 // SetOperator spends a set-up link on an operator's password, and signs out their browsers.
@@ -52,11 +56,13 @@ func (s *Store) RemoveLogin(ctx context.Context, token Digest) error {
 func (s *Store) SetOperator(ctx context.Context, link Digest, name string, hash []byte) (done bool, err error) {
 	err = s.db.Write(ctx, func(tx sqldb.Session) error {
 		operator, valid, err := s.readLogin(tx, link, tx.ForUpdate)
-		if done = valid && operator == ""; !done {
+		done = valid && operator == ""
+		if !done {
 			return err
 		}
 		return cmp.Or(tx.Exec("DELETE FROM hb_logins WHERE operator IN ('', ?)", name),
-			tx.Exec("INSERT INTO hb_operators (name, password_hash) VALUES (?, ?)"+tx.Overwrite("name", "password_hash"), name, hash))
+			tx.Exec("INSERT INTO hb_operators (name, password_hash) VALUES (?, ?)"+
+				tx.Overwrite("name", "password_hash"), name, hash))
 	})
 	return done && err == nil, err
 }
@@ -64,7 +70,8 @@ func (s *Store) SetOperator(ctx context.Context, link Digest, name string, hash 
 // RemoveOperator takes away an operator's access at once.
 func (s *Store) RemoveOperator(ctx context.Context, actor, name string) error {
 	return s.db.Write(ctx, func(tx sqldb.Session) error {
-		return cmp.Or(tx.Exec("DELETE FROM hb_operators WHERE name = ?", name), tx.Exec("DELETE FROM hb_logins WHERE operator = ?", name),
+		return cmp.Or(tx.Exec("DELETE FROM hb_operators WHERE name = ?", name),
+			tx.Exec("DELETE FROM hb_logins WHERE operator = ?", name),
 			Log(tx, s.now(), Action{Actor: actor, Name: "remove operator", Detail: name}))
 	})
 }

@@ -10,7 +10,8 @@ import (
 // Settings reads the stored settings. If their version is the known one, it leaves the document out.
 func (s *Store) Settings(ctx context.Context, known int64) (version int64, document []byte, err error) {
 	version = known
-	err = s.db.Read(ctx).Scan("SELECT version, document FROM hb_settings WHERE id = 1 AND version <> ?", []any{known}, &version, &document)
+	err = s.db.Read(ctx).Scan("SELECT version, document FROM hb_settings WHERE id = 1 AND version <> ?",
+		[]any{known}, &version, &document)
 	return version, document, err
 }
 
@@ -28,13 +29,16 @@ func (s *Store) ChangeSettings(ctx context.Context, actor string, edit SettingsE
 func EditSettings(tx sqldb.Session, now func() time.Time, action Action, edit SettingsEdit) (err error) {
 	var version int64
 	var document []byte
-	if err := tx.Scan("SELECT version, document FROM hb_settings WHERE id = 1"+tx.ForUpdate, nil, &version, &document); err != nil {
+	err = tx.Scan("SELECT version, document FROM hb_settings WHERE id = 1"+tx.ForUpdate, nil, &version, &document)
+	if err != nil {
 		return err
 	}
-	if document, action.Detail, err = edit(version, document); err != nil || action.Detail == "" {
+	document, action.Detail, err = edit(version, document)
+	if err != nil || action.Detail == "" {
 		return err
 	}
-	if err := tx.Exec("UPDATE hb_settings SET version = ?, document = ? WHERE id = 1", version+1, string(document)); err != nil {
+	err = tx.Exec("UPDATE hb_settings SET version = ?, document = ? WHERE id = 1", version+1, string(document))
+	if err != nil {
 		return err
 	}
 	return Log(tx, now(), action)

@@ -33,7 +33,8 @@ func New(db *sqldb.DB, commit sqldb.Committer, now func() time.Time) *Outbox {
 // Publish writes events in the transaction that moves their money.
 func Publish(tx sqldb.Session, now time.Time, events []packet.Event) error {
 	nowUs := now.UnixMicro()
-	return sqldb.Insert(tx, "hb_outbox (end_position, created_at, event_count, events)", "", slices.Collect(slices.Chunk(events, rowEvents)),
+	runs := slices.Collect(slices.Chunk(events, rowEvents))
+	return sqldb.Insert(tx, "hb_outbox (end_position, created_at, event_count, events)", "", runs,
 		func(args []any, run *[]packet.Event) []any {
 			return append(args, 0, nowUs, len(*run), packet.PackEvents(*run))
 		})
@@ -55,7 +56,8 @@ type Feed struct {
 func (o *Outbox) Feed(ctx context.Context) (Feed, error) { return readFeed(o.db.Read(ctx), "") }
 
 func readFeed(s sqldb.Session, lock string) (f Feed, err error) {
-	err = s.Scan("SELECT first_position, next_position, era FROM hb_feed WHERE id = 1"+lock, nil, &f.First, &f.Next, &f.Era)
+	err = s.Scan("SELECT first_position, next_position, era FROM hb_feed WHERE id = 1"+lock, nil,
+		&f.First, &f.Next, &f.Era)
 	return f, err
 }
 
@@ -90,14 +92,17 @@ func sequence(tx sqldb.Session) (rows []outboxRow, err error) {
 	}
 	// A row that was overtaken gets the time of the one before it, so that times rise with positions.
 	var latest int64
-	if err := tx.Scan("SELECT created_at FROM hb_outbox"+tx.Using("hb_outbox_by_position")+" WHERE end_position = ? AND end_position > 0", []any{feed.Next}, &latest); err != nil {
+	err = tx.Scan("SELECT created_at FROM hb_outbox"+tx.Using("hb_outbox_by_position")+
+		" WHERE end_position = ? AND end_position > 0", []any{feed.Next}, &latest)
+	if err != nil {
 		return nil, err
 	}
 	positions, times := map[int64]int64{}, map[int64]int64{}
 	for _, row := range rows {
 		feed.Next += row.count
 		positions[row.id] = feed.Next
-		if latest = max(latest, row.createdAt); row.createdAt < latest {
+		latest = max(latest, row.createdAt)
+		if row.createdAt < latest {
 			times[row.id] = latest
 		}
 	}
@@ -119,7 +124,8 @@ func setInOutbox(tx sqldb.Session, column string, byID map[int64]int64) error {
 	for _, id := range ids {
 		fmt.Fprintf(&cases, " WHEN %d THEN %d", id, byID[id])
 	}
-	return tx.Exec("UPDATE hb_outbox SET " + column + " = CASE id" + cases.String() + " END WHERE id IN " + sqldb.Numbers(ids))
+	return tx.Exec("UPDATE hb_outbox SET " + column + " = CASE id" + cases.String() +
+		" END WHERE id IN " + sqldb.Numbers(ids))
 }
 
 // Events reads up to limit events from a position on. It returns none if that position is not kept.
@@ -170,7 +176,8 @@ func positionAt(s sqldb.Session, feed Feed, t time.Time) (position int64, err er
 	if err := s.Scan("SELECT created_at"+since+" ORDER BY created_at LIMIT 1", []any{from}, &until); err != nil {
 		return 0, err
 	}
-	err = s.Scan("SELECT COALESCE(MIN(end_position - event_count), ?)"+since+" AND created_at <= ?", []any{feed.Next, from, until}, &position)
+	err = s.Scan("SELECT COALESCE(MIN(end_position - event_count), ?)"+since+" AND created_at <= ?",
+		[]any{feed.Next, from, until}, &position)
 	return min(position, feed.Next), err
 }
 
@@ -192,7 +199,8 @@ func pruneEvents(tx sqldb.Session, before time.Time) (more bool, err error) {
 		return false, err
 	}
 	var delivered int64
-	if err := tx.Scan("SELECT COALESCE(MIN(next_position), ?) FROM hb_sinks", []any{feed.Next}, &delivered); err != nil {
+	err = tx.Scan("SELECT COALESCE(MIN(next_position), ?) FROM hb_sinks", []any{feed.Next}, &delivered)
+	if err != nil {
 		return false, err
 	}
 	rows, err := readOutbox(tx, "end_position > 0", rowsAtOnce)
@@ -201,7 +209,8 @@ func pruneEvents(tx sqldb.Session, before time.Time) (more bool, err error) {
 		if row.end > delivered || row.createdAt >= before.UnixMicro() {
 			break
 		}
-		ids, feed.First = append(ids, row.id), row.end
+		ids = append(ids, row.id)
+		feed.First = row.end
 	}
 	if err != nil || len(ids) == 0 {
 		return false, err

@@ -49,8 +49,11 @@ func (o *Outbox) Sinks(ctx context.Context) ([]Sink, error) {
 func (o *Outbox) AddSink(ctx context.Context, name string) error {
 	return o.db.Write(ctx, func(tx sqldb.Session) error {
 		feed, err := readFeed(tx, tx.ForUpdate)
-		return cmp.Or(err, tx.Exec("INSERT INTO hb_sinks (name, next_position, failures, last_error, owner, lease_until) VALUES (?, ?, 0, '', 0, 0)"+
-			tx.Upsert("name", "owner = hb_sinks.owner"), name, feed.First))
+		if err != nil {
+			return err
+		}
+		return tx.Exec("INSERT INTO hb_sinks (name, next_position, failures, last_error, owner, lease_until)"+
+			" VALUES (?, ?, 0, '', 0, 0)"+tx.Upsert("name", "owner = hb_sinks.owner"), name, feed.First)
 	})
 }
 
@@ -61,10 +64,12 @@ func (o *Outbox) LeaseSink(ctx context.Context, name string, owner int64, length
 		if err != nil || len(sinks) == 0 {
 			return cmp.Or(err, errNoSink)
 		}
-		if held = sinks[0].owner == owner || !sinks[0].Attended(o.now()); !held {
+		held = sinks[0].owner == owner || !sinks[0].Attended(o.now())
+		if !held {
 			return nil
 		}
-		return tx.Exec("UPDATE hb_sinks SET owner = ?, lease_until = ? WHERE name = ?", owner, o.now().Add(length).UnixMicro(), name)
+		return tx.Exec("UPDATE hb_sinks SET owner = ?, lease_until = ? WHERE name = ?",
+			owner, o.now().Add(length).UnixMicro(), name)
 	})
 	return held && err == nil, err
 }
@@ -93,8 +98,15 @@ func (o *Outbox) FailSink(ctx context.Context, name, cause string) error {
 func (o *Outbox) ReplaySink(ctx context.Context, actor, name string, from time.Time) error {
 	return o.changeSink(ctx, name, func(tx sqldb.Session, feed Feed, sink Sink) error {
 		position, err := positionAt(tx, feed, from)
-		return cmp.Or(err, tx.Exec("UPDATE hb_sinks SET next_position = ? WHERE name = ?", min(position, sink.Next), name),
-			admin.Log(tx, o.now(), admin.Action{Actor: actor, Name: "replay events", Detail: name + " from " + from.UTC().Format(time.RFC3339)}))
+		if err != nil {
+			return err
+		}
+		err = tx.Exec("UPDATE hb_sinks SET next_position = ? WHERE name = ?", min(position, sink.Next), name)
+		if err != nil {
+			return err
+		}
+		detail := name + " from " + from.UTC().Format(time.RFC3339)
+		return admin.Log(tx, o.now(), admin.Action{Actor: actor, Name: "replay events", Detail: detail})
 	})
 }
 
@@ -102,9 +114,11 @@ func (o *Outbox) ReplaySink(ctx context.Context, actor, name string, from time.T
 func (o *Outbox) ForgetSink(ctx context.Context, actor, name string) error {
 	return o.changeSink(ctx, name, func(tx sqldb.Session, _ Feed, sink Sink) error {
 		if sink.Attended(o.now()) {
-			return problem.New(problem.WrongState, "name: a node still delivers to this sink; remove its URL from every node first")
+			return problem.New(problem.WrongState,
+				"name: a node still delivers to this sink; remove its URL from every node first")
 		}
-		return cmp.Or(tx.Exec("DELETE FROM hb_sinks WHERE name = ?", name), admin.Log(tx, o.now(), admin.Action{Actor: actor, Name: "forget sink", Detail: name}))
+		return cmp.Or(tx.Exec("DELETE FROM hb_sinks WHERE name = ?", name),
+			admin.Log(tx, o.now(), admin.Action{Actor: actor, Name: "forget sink", Detail: name}))
 	})
 }
 
