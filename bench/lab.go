@@ -17,9 +17,9 @@ type lab struct {
 	label string // the row and round under way
 }
 
-func (l *lab) build(ctx context.Context) error {
-	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-o", l.dir,
-		"hongbao/cmd/hongbao", "hongbao/bench/recipe", "hongbao/bench/ceiling")
+func (l *lab) build(ctx context.Context, programs ...string) error {
+	args := append([]string{"build", "-trimpath", "-o", l.dir}, programs...)
+	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0") // as a release is built
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)

@@ -53,7 +53,7 @@ func (f *flags) Run() error {
 	}
 	defer os.RemoveAll(dir)
 	l := &lab{flags: *f, dir: dir}
-	if err := l.build(ctx); err != nil {
+	if err := l.build(ctx, "hongbao/cmd/hongbao", "hongbao/bench/recipe", "hongbao/bench/ceiling"); err != nil {
 		return err
 	}
 	figures, err := l.runRounds(ctx)

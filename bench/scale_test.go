@@ -13,7 +13,7 @@ func TestScaleTimesEveryRouteAndCommand(t *testing.T) {
 		t.Skip("memory is read from /proc")
 	}
 	l := &lab{flags: flags{Shrink: 10}, dir: t.TempDir()}
-	if err := l.build(t.Context()); err != nil {
+	if err := l.build(t.Context(), "hongbao/cmd/hongbao"); err != nil {
 		t.Fatal(err)
 	}
 	s, err := l.startHongbao(t.Context(), sqlite)

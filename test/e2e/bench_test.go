@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"regexp"
 	"testing"
 
 	"hongbao/client"
@@ -25,4 +26,21 @@ func TestBenchCrowdPlaysARainOnBothPools(t *testing.T) {
 			t.Errorf("got %+v after:\n%s", rain, bench.Output())
 		}
 	}, "--trusted-proxies", "127.0.0.1")
+}
+
+func TestBenchChatsOnBothPools(t *testing.T) {
+	on(t, []harness.Stack{harness.Embedded, harness.RedisMariaDB}, func(t *testing.T, s *server) {
+		bench := harness.Command{
+			Args: []string{
+				"bench", "--url", s.URL, "--workload", "chat", "--senders", "4", "--connections", "4",
+				"--max-grabs", "240", "--duration", "1m",
+			},
+			Env: s.Command.Env,
+		}.Run(t)
+		// A read that misses the reader's own win counts as an error.
+		want := regexp.MustCompile(`(?s)Settled wins +200 .*Errors +0\n.*Read latency.*Send latency.*totals match`)
+		if bench.ExitCode() != 0 || !want.MatchString(bench.Output()) {
+			t.Errorf("bench exited with %d:\n%s", bench.ExitCode(), bench.Output())
+		}
+	})
 }
