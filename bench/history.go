@@ -19,7 +19,8 @@ func measureHistory(ctx context.Context, l *lab) ([]figure, error) {
 			t.call(post("/v1/wallets/{merchant}/deposits", `{"amount":1000000000000}`), nil)
 			t.winPackets(t.names["regular"], shortHistory)
 			t.winPackets(t.names["collector"], l.History)
-			figures = append(t.comparePages("claims", "/v1/users/%s/claims"), t.comparePages("entries", "/v1/wallets/%s/entries")...)
+			figures = t.comparePages("claims", "/v1/users/%s/claims")
+			figures = append(figures, t.comparePages("entries", "/v1/wallets/%s/entries")...)
 		})
 		return figures, err
 	})

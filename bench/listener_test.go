@@ -30,7 +30,8 @@ func TestListenerHasWrittenEveryWinWhenItsClockStops(t *testing.T) {
 	defer db.Close()
 	var claims, paid int
 	const totals = "SELECT (SELECT COUNT(*) FROM claims), (SELECT SUM(balance) FROM wallets)"
-	if err := db.QueryRowContext(t.Context(), totals).Scan(&claims, &paid); err != nil || claims != 100 || paid != 10_000 {
+	err = db.QueryRowContext(t.Context(), totals).Scan(&claims, &paid)
+	if err != nil || claims != 100 || paid != 10_000 {
 		t.Errorf("got %d claims that paid %d, and %v", claims, paid, err)
 	}
 }

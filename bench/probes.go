@@ -175,8 +175,9 @@ func (p probe) checkRace(ctx context.Context) error {
 	if here == nil && there == nil {
 		return fmt.Errorf("win %s was withdrawn twice", p.ClaimID)
 	}
-	if both := errors.Join(here, there); here != nil && there != nil || problemIn(both).Code != client.CodeInsufficientFunds {
-		return fmt.Errorf("want one withdrawal of win %s and one refusal for its funds, got: %s", p.ClaimID, both.Error())
+	both := errors.Join(here, there)
+	if here != nil && there != nil || problemIn(both).Code != client.CodeInsufficientFunds {
+		return fmt.Errorf("want one withdrawal of win %s and one insufficient_funds, got: %s", p.ClaimID, both.Error())
 	}
 	return nil
 }

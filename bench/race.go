@@ -74,7 +74,10 @@ func (r race) compare(ours, theirs load.Report) []figure {
 	figures := []figure{
 		{unit: r.unit, value: r.rate(ours), against: rival, baseline: r.rate(theirs), target: r.rateTarget},
 		{unit: "p50 ms", value: inMilliseconds(ours.P50), against: rival, baseline: inMilliseconds(theirs.P50)},
-		{unit: "p99 ms", value: inMilliseconds(ours.P99), against: rival, baseline: inMilliseconds(theirs.P99), target: r.p99Target},
+		{
+			unit: "p99 ms", value: inMilliseconds(ours.P99),
+			against: rival, baseline: inMilliseconds(theirs.P99), target: r.p99Target,
+		},
 	}
 	return append(figures, errorFigures(ours)...)
 }

@@ -29,7 +29,9 @@ func measureSustained(ctx context.Context, l *lab) (all []figure, err error) {
 		if err := s.measureRivals(ctx, workloads); err != nil {
 			return all, err
 		}
-		figures, err := l.onEachSetup(ctx, func(ours *server) ([]figure, error) { return s.measure(ctx, ours, workloads) })
+		figures, err := l.onEachSetup(ctx, func(ours *server) ([]figure, error) {
+			return s.measure(ctx, ours, workloads)
+		})
 		if all = append(all, figures...); err != nil {
 			return all, err
 		}
@@ -96,7 +98,8 @@ func (s sustained) compare(workload string, ours load.Report) (figures []figure)
 		}
 		figures = append(figures, f)
 	}
-	figures = append(figures, figure{unit: "written after the last answer, s", value: (ours.SettledAfter - ours.Elapsed).Seconds()})
+	tail := ours.SettledAfter - ours.Elapsed
+	figures = append(figures, figure{unit: "written after the last answer, s", value: tail.Seconds()})
 	return append(figures, errorFigures(ours)...)
 }
 

@@ -95,17 +95,20 @@ func (p payer) pay(ctx context.Context, claims []claim) error {
 		claimValues = append(claimValues, c.user, c.packet, c.amount)
 		walletValues = append(walletValues, c.user, c.amount)
 	}
-	rows := func(row string) string { return row + strings.Repeat(","+row, len(claims)-1) }
+	forEachClaim := func(statement, row string) string {
+		return fmt.Sprintf(statement, row+strings.Repeat(","+row, len(claims)-1))
+	}
 	tx, err := p.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	insert := "INSERT INTO claims VALUES " + rows("(?,?,?)")
+	insert := forEachClaim("INSERT INTO claims VALUES %s", "(?,?,?)")
 	if _, err := tx.ExecContext(ctx, insert, claimValues...); err != nil {
 		return err
 	}
-	credit := "INSERT INTO wallets VALUES " + rows("(?,?)") + " ON DUPLICATE KEY UPDATE balance = balance + VALUES(balance)"
+	credit := forEachClaim("INSERT INTO wallets VALUES %s ON DUPLICATE KEY UPDATE balance = balance + VALUES(balance)",
+		"(?,?)")
 	if _, err := tx.ExecContext(ctx, credit, walletValues...); err != nil {
 		return err
 	}
