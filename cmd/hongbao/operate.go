@@ -33,13 +33,13 @@ type restoreCommand struct {
 }
 
 func (c *restoreCommand) Run(ctx context.Context) error {
-	return say(app.Restore(ctx, c.Storage, c.File), "Restored into %s.\n%s", c.DataDir, heldNotice)
+	return say(app.Restore(ctx, c.Storage, c.File, showUpgrade()), "Restored into %s.\n%s", c.DataDir, heldNotice)
 }
 
 type holdCommand struct{ app.Storage }
 
 func (c *holdCommand) Run(ctx context.Context) error {
-	return say(app.Hold(ctx, c.Storage), heldNotice)
+	return say(app.Hold(ctx, c.Storage, showUpgrade()), heldNotice)
 }
 
 type resumeCommand struct{ app.Storage }
@@ -77,5 +77,5 @@ func (c *zoneCommand) Run(ctx context.Context) error {
 type migrateCommand struct{ app.Storage }
 
 func (c *migrateCommand) Run(ctx context.Context) error {
-	return say(app.Migrate(ctx, c.Storage), "The schemas are up to date.")
+	return say(app.Migrate(ctx, c.Storage, showUpgrade()), "The schemas are up to date.")
 }

@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"hongbao/internal/app"
 	"hongbao/internal/recovery"
@@ -68,11 +66,4 @@ func (c *recoverCommand) recover(ctx context.Context, books *app.Books) (recover
 	})
 	_ = reading.Finish()
 	return summary, errors.Join(err, listing.Flush())
-}
-
-// newBar shows progress on a terminal, and nothing anywhere else.
-func newBar(stage string, total int64, unit progressbar.Option) *progressbar.ProgressBar {
-	return progressbar.NewOptions64(total, unit, progressbar.OptionSetDescription(stage),
-		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 }

@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"hongbao/internal/sqldb"
+	"hongbao/internal/upgrade"
 )
 
 var errNotEmbedded = errors.New("this is for the embedded databases; use your database's own tools, and run `hongbao hold` after restoring")
@@ -67,7 +67,7 @@ func zipFiles(w io.Writer, paths []string) error {
 }
 
 // Restore fills a data folder that has no ledger from a backup, on hold. No server can see the books before they are held.
-func Restore(ctx context.Context, storage Storage, path string) error {
+func Restore(ctx context.Context, storage Storage, path string, show upgrade.Progress) error {
 	if storage.DatabaseURL != "" {
 		return errNotEmbedded
 	}
@@ -92,7 +92,9 @@ func Restore(ctx context.Context, storage Storage, path string) error {
 		if err != nil {
 			return fmt.Errorf("%s is damaged or not a Hongbao backup: %w", path, err)
 		}
-		err = Storage{DataDir: scratch}.withBooks(ctx, (*sqldb.DB).Migrate, func(b *Books) error { return b.hold(ctx, "restored from a backup") })
+		err = Storage{DataDir: scratch}.withBooks(ctx, upgrading(show), func(b *Books) error {
+			return b.hold(ctx, "restored from a backup")
+		})
 		for i := 0; err == nil && i < len(names); i++ {
 			err = os.Rename(filepath.Join(scratch, names[i]), filepath.Join(storage.DataDir, names[i]))
 		}

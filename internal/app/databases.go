@@ -10,6 +10,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"hongbao/internal/sqldb"
+	"hongbao/internal/upgrade"
 )
 
 const lockFile = "lock"
@@ -42,9 +43,21 @@ func (s Storage) has(file string) bool {
 	return !errors.Is(err, os.ErrNotExist)
 }
 
-type preparation func(*sqldb.DB, context.Context, sqldb.Schema) error
+// preparation checks or upgrades databases that have just been opened.
+type preparation func(context.Context, databases) error
 
-// open connects to the databases, and passes each with its schema to prepare.
+func checkSchemas(ctx context.Context, d databases) error {
+	if err := d.ledger.CheckSchema(ctx, sqldb.Ledger); err != nil {
+		return err
+	}
+	return d.journal.CheckSchema(ctx, sqldb.Journal)
+}
+
+func upgrading(show upgrade.Progress) preparation {
+	return func(ctx context.Context, d databases) error { return upgrade.Run(ctx, d.ledger, d.journal, show) }
+}
+
+// open connects to the databases, and prepares them.
 func (s Storage) open(ctx context.Context, prepare preparation) (d databases, err error) {
 	if s.DatabaseURL == "" {
 		d, err = s.openEmbedded(ctx)
@@ -52,10 +65,7 @@ func (s Storage) open(ctx context.Context, prepare preparation) (d databases, er
 		d.ledger, err = sqldb.Open(ctx, s.DatabaseURL)
 	}
 	if err == nil {
-		err = prepare(d.ledger, ctx, sqldb.Ledger)
-	}
-	if err == nil {
-		err = prepare(d.journal, ctx, sqldb.Journal)
+		err = prepare(ctx, d)
 	}
 	if err != nil {
 		return databases{}, errors.Join(err, d.close())
@@ -71,4 +81,42 @@ func (d databases) close() (err error) {
 		err = errors.Join(err, d.ledger.Close())
 	}
 	return err
+}
+
+func (s *Server) openDatabases(ctx context.Context) (databases, error) {
+	d, err := s.config.open(ctx, func(ctx context.Context, d databases) error {
+		for _, db := range []*sqldb.DB{d.ledger, d.journal} {
+			if err := s.checkFitness(ctx, db); err != nil {
+				return err
+			}
+		}
+		return upgrade.Run(ctx, d.ledger, d.journal, upgrade.LogTo(s.log))
+	})
+	if err != nil {
+		return d, err
+	}
+	s.stops = append(s.stops, d.close)
+	d.ledger.Guard("the ledger's database", s.log)
+	d.journal.Guard("the journal's database", s.log)
+	s.watchDatabases(d)
+	if s.config.DatabaseURL == "" {
+		return d, nil
+	}
+	if err := s.clock.Sync(ctx, d.journal.Now); err != nil {
+		return d, fmt.Errorf("read the database's clock: %w", err)
+	}
+	s.background(func(ctx context.Context) { s.clock.Follow(ctx, d.journal.Now, s.log) })
+	return d, nil
+}
+
+func (s *Server) checkFitness(ctx context.Context, db *sqldb.DB) error {
+	err := db.CheckFitness(ctx)
+	if !errors.Is(err, sqldb.ErrNotDurable) {
+		return err
+	}
+	if !s.config.AllowLostCommits {
+		return fmt.Errorf("%w, or accept the risk with --allow-lost-commits", err)
+	}
+	s.log.Warn("the promise does not hold", "cause", err)
+	return nil
 }

@@ -13,16 +13,23 @@ import (
 	"hongbao/internal/settings"
 	"hongbao/internal/sqldb"
 	"hongbao/internal/timeline"
+	"hongbao/internal/upgrade"
 	"hongbao/internal/wallets"
 )
 
 // Hold stops the payments of books that have gone back in time, and puts their live packets in doubt.
-func Hold(ctx context.Context, storage Storage) error {
+func Hold(ctx context.Context, storage Storage, show upgrade.Progress) error {
 	if storage.DatabaseURL == "" && !storage.has(ledgerFile) {
 		return storage.errNoLedger()
 	}
 	// A restored database may be of an older release, and starting a server to upgrade it would pay at once.
-	return storage.withBooks(ctx, (*sqldb.DB).Migrate, func(b *Books) error {
+	// Only an upgrade needs the data folder to itself.
+	if storage.withBooks(ctx, checkSchemas, func(*Books) error { return nil }) != nil {
+		if err := Migrate(ctx, storage, show); err != nil {
+			return err
+		}
+	}
+	return storage.withBooks(ctx, checkSchemas, func(b *Books) error {
 		err := storage.checkPair(ctx, timeline.NewPair(b.ledger, b.databases.journal))
 		if err != nil && !errors.Is(err, timeline.ErrWentBack) {
 			return err

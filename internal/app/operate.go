@@ -12,8 +12,8 @@ import (
 	"hongbao/internal/journal"
 	"hongbao/internal/ledger"
 	"hongbao/internal/packet"
-	"hongbao/internal/sqldb"
 	"hongbao/internal/timeline"
+	"hongbao/internal/upgrade"
 )
 
 // CommandActor names a command in the log of actions.
@@ -44,7 +44,7 @@ func (s Storage) withMadeBooks(ctx context.Context, use func(*Books) error) erro
 	if s.DatabaseURL == "" && !s.has(ledgerFile) {
 		return s.errNoLedger()
 	}
-	return s.withBooks(ctx, (*sqldb.DB).CheckSchema, use)
+	return s.withBooks(ctx, checkSchemas, use)
 }
 
 func (s Storage) errNoLedger() error {
@@ -52,12 +52,12 @@ func (s Storage) errNoLedger() error {
 }
 
 // Migrate creates or upgrades the schemas.
-func Migrate(ctx context.Context, storage Storage) error {
+func Migrate(ctx context.Context, storage Storage, show upgrade.Progress) error {
 	unlock, err := storage.lockDataDir()
 	if err != nil {
 		return err
 	}
-	return errors.Join(storage.withBooks(ctx, (*sqldb.DB).Migrate, func(*Books) error { return nil }), unlock())
+	return errors.Join(storage.withBooks(ctx, upgrading(show), func(*Books) error { return nil }), unlock())
 }
 
 func (s Storage) withBooks(ctx context.Context, prepare preparation, use func(*Books) error) error {

@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -23,7 +22,6 @@ import (
 	"hongbao/internal/service"
 	"hongbao/internal/settings"
 	"hongbao/internal/settle"
-	"hongbao/internal/sqldb"
 )
 
 // lastSettlement bounds settling at shutdown. What is left stays in the journal for the next start.
@@ -110,35 +108,6 @@ func (s *Server) newAuthenticator() (*auth.Authenticator, error) {
 	}
 	s.APIKey, s.APIKeyPath = keys[0], keyPath
 	return auth.New(keys, secrets, s.clock.Now), nil
-}
-
-func (s *Server) openDatabases(ctx context.Context) (databases, error) {
-	d, err := s.config.open(ctx, func(db *sqldb.DB, ctx context.Context, schema sqldb.Schema) error {
-		switch err := db.CheckFitness(ctx); {
-		case errors.Is(err, sqldb.ErrNotDurable) && s.config.AllowLostCommits:
-			s.log.Warn("the promise does not hold", "cause", err)
-		case errors.Is(err, sqldb.ErrNotDurable):
-			return fmt.Errorf("%w, or accept the risk with --allow-lost-commits", err)
-		case err != nil:
-			return err
-		}
-		return db.Migrate(ctx, schema)
-	})
-	if err != nil {
-		return d, err
-	}
-	s.stops = append(s.stops, d.close)
-	d.ledger.Guard("the ledger's database", s.log)
-	d.journal.Guard("the journal's database", s.log)
-	s.watchDatabases(d)
-	if s.config.DatabaseURL == "" {
-		return d, nil
-	}
-	if err := s.clock.Sync(ctx, d.journal.Now); err != nil {
-		return d, fmt.Errorf("read the database's clock: %w", err)
-	}
-	s.background(func(ctx context.Context) { s.clock.Follow(ctx, d.journal.Now, s.log) })
-	return d, nil
 }
 
 func (s *Server) startService(ctx context.Context, d databases, pools pool.Store, limiter *limit.Limiter) (*service.Service, error) {

@@ -6,6 +6,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"math"
 	"time"
 
 	"github.com/pressly/goose/v3"
@@ -25,21 +26,35 @@ const (
 	Journal Schema = "journal"
 )
 
-// Migrate brings a schema up to this program's version, and refuses a newer one.
+// Latest stands for this program's version of a schema.
+const Latest = math.MaxInt64
+
+// Migrate creates a schema in an empty database. One that holds data needs package upgrade, which also copies rows.
 func (db *DB) Migrate(ctx context.Context, schema Schema) error {
-	unlock, err := db.lockForMigration(ctx)
-	if err != nil {
-		return fmt.Errorf("wait for another node's migration: %w", err)
+	return db.MigrateTo(ctx, schema, Latest)
+}
+
+// MigrateTo brings a schema up to a version, unless it is there or past it. It needs LockMigrations.
+func (db *DB) MigrateTo(ctx context.Context, schema Schema, version int64) error {
+	const tries = 10 // a node that still runs may hold a table for a moment
+	for try := 1; ; try++ {
+		provider, stored, known, err := db.versions(ctx, schema)
+		if err != nil || stored >= min(version, known) {
+			return err
+		}
+		if _, err = provider.UpTo(ctx, version); err == nil {
+			return nil
+		}
+		if kind := db.classify(err); try == tries || kind != lockTimeout && kind != deadlock {
+			return fmt.Errorf("migrate the %s schema: %w", schema, err)
+		}
 	}
-	defer unlock()
-	provider, stored, known, err := db.versions(ctx, schema)
-	if err != nil || stored == known {
-		return err
-	}
-	if _, err := provider.Up(ctx); err != nil {
-		return fmt.Errorf("migrate the %s schema: %w", schema, err)
-	}
-	return nil
+}
+
+// Version is a schema's stored version, and 0 if it was never made. It refuses one that is newer than this program.
+func (db *DB) Version(ctx context.Context, schema Schema) (int64, error) {
+	_, stored, _, err := db.versions(ctx, schema)
+	return stored, err
 }
 
 // CheckSchema refuses a schema that is not at this program's version. It writes nothing.
@@ -74,8 +89,8 @@ func (db *DB) versions(ctx context.Context, schema Schema) (provider *goose.Prov
 	return provider, stored, known, err
 }
 
-// lockForMigration makes nodes that start together migrate one after the other.
-func (db *DB) lockForMigration(ctx context.Context) (unlock func(), err error) {
+// LockMigrations makes nodes that start together migrate one after the other.
+func (db *DB) LockMigrations(ctx context.Context) (unlock func(), err error) {
 	if db.embedded {
 		return func() {}, nil // the data folder is locked
 	}

@@ -14,3 +14,9 @@ CREATE TABLE IF NOT EXISTS hb_journal (
     id   BIGINT PRIMARY KEY,
     wins LONGBLOB NOT NULL
 ) ENGINE = InnoDB;
+
+-- How far each step of the copying has come.
+CREATE TABLE IF NOT EXISTS hb_journal_copy (
+    step     VARBINARY(64) PRIMARY KEY,
+    bookmark BLOB NOT NULL
+) ENGINE = InnoDB;

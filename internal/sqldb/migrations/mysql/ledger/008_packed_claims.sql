@@ -88,3 +88,9 @@ CREATE TABLE IF NOT EXISTS hb_history (
     PRIMARY KEY (user_id, currency, claimed_at, packet_no, slot),
     INDEX hb_history_by_packet (user_id, packet_no)
 ) ENGINE = InnoDB;
+
+-- How far each step of the copying has come.
+CREATE TABLE IF NOT EXISTS hb_ledger_copy (
+    step     VARBINARY(64) PRIMARY KEY,
+    bookmark BLOB NOT NULL
+) ENGINE = InnoDB;

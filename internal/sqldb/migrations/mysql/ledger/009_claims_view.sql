@@ -1,7 +1,5 @@
 -- +goose Up
-
-DROP TABLE IF EXISTS hb_old_claims;
-DROP TABLE IF EXISTS hb_old_wallets;
+-- This version also says that the old tables have been copied.
 
 -- A row for each claim, for plain SQL.
 CREATE OR REPLACE SQL SECURITY INVOKER VIEW hb_claims AS

@@ -8,3 +8,9 @@ CREATE TABLE hb_journal (
     id   BIGINT PRIMARY KEY,
     wins BYTEA NOT NULL
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000, vacuum_truncate = off);
+
+-- How far each step of the copying has come.
+CREATE TABLE hb_journal_copy (
+    step     TEXT PRIMARY KEY,
+    bookmark TEXT NOT NULL
+);

@@ -71,3 +71,9 @@ CREATE TABLE hb_history (
     PRIMARY KEY (user_id, currency, claimed_at, packet_no, slot)
 );
 CREATE INDEX hb_history_by_packet ON hb_history (user_id, packet_no);
+
+-- How far each step of the copying has come.
+CREATE TABLE hb_ledger_copy (
+    step     TEXT PRIMARY KEY,
+    bookmark TEXT NOT NULL
+);

@@ -8,3 +8,9 @@ CREATE TABLE hb_journal (
     id   INTEGER PRIMARY KEY,
     wins BLOB NOT NULL
 ) STRICT;
+
+-- How far each step of the copying has come.
+CREATE TABLE hb_journal_copy (
+    step     TEXT PRIMARY KEY,
+    bookmark TEXT NOT NULL
+) STRICT;

@@ -1,0 +1,2 @@
+-- +goose Up
+-- This version only says that the old journal has been copied.
