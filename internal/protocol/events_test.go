@@ -122,7 +122,7 @@ func TestEventsOfAFrozenPacketAddUpOnceItIsSettled(t *testing.T) {
 
 func TestPagesOfAnySizeCoverALargeSettlement(t *testing.T) {
 	rig.Each(t, func(t *testing.T, s *rig.Site) {
-		p, node, wins := s.Send(2100), s.Node(), manyWins(s, 2100)
+		p, node, wins := s.Send(2100), s.Node().Settling(), manyWins(s, 2100)
 		must(t, settleWins(t, s, p, wins...))
 		want := []string{fmt.Sprint("packet.created ", p.Amount)}
 		for _, win := range wins {
@@ -138,7 +138,7 @@ func TestPagesOfAnySizeCoverALargeSettlement(t *testing.T) {
 
 func TestSinceStartsAtATime(t *testing.T) {
 	rig.Each(t, func(t *testing.T, s *rig.Site) {
-		node := s.Node()
+		node := s.Node().Settling()
 		s.Send(1)
 		s.Skip(time.Minute)
 		reader := &poller{t: t, node: node, since: s.Now()}
@@ -152,7 +152,7 @@ func TestSinceStartsAtATime(t *testing.T) {
 
 func TestPruningKeepsWhatIsRecentOrUndelivered(t *testing.T) {
 	rig.Each(t, func(t *testing.T, s *rig.Site) {
-		ctx, node := t.Context(), s.Node()
+		ctx, node := t.Context(), s.Node().Settling()
 		wantKept := func(lines ...string) {
 			t.Helper()
 			must(t, s.Ledger.Outbox.Sequence(ctx))

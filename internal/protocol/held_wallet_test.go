@@ -20,16 +20,22 @@ import (
 // lockWait is how long the servers let a statement wait for a lock.
 const lockWait = time.Second
 
-// holdWallet locks a wallet as a hung node does, but on a connection that has no timeouts.
+// holdWallet locks a wallet as a hung node does.
 func holdWallet(t *testing.T, s *rig.Site, user string) (release func() error) {
+	t.Helper()
+	const lock = "UPDATE hb_wallets SET balance = balance + 1 WHERE bucket = %d AND user_id = '%s' AND currency = '%s'"
+	return holdRows(t, s, fmt.Sprintf(lock, wallets.BucketOf(user), user, money.DefaultCurrency))
+}
+
+// holdRows leaves a statement's transaction open, on a connection that has no timeouts.
+func holdRows(t *testing.T, s *rig.Site, statement string) (release func() error) {
 	t.Helper()
 	db, err := testenv.OpenSQL(s.URL)
 	must(t, err)
 	t.Cleanup(func() { _ = db.Close() })
 	tx, err := db.BeginTx(t.Context(), nil)
 	must(t, err)
-	lock := "UPDATE hb_wallets SET balance = balance + 1 WHERE bucket = %d AND user_id = '%s' AND currency = '%s'"
-	_, err = tx.ExecContext(t.Context(), fmt.Sprintf(lock, wallets.BucketOf(user), user, money.DefaultCurrency))
+	_, err = tx.ExecContext(t.Context(), statement)
 	must(t, err)
 	return tx.Rollback
 }

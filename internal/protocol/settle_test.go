@@ -125,3 +125,63 @@ func TestBacklogIsBoundedOverAllPacketsAndSmallOnesOutlastLarge(t *testing.T) {
 		wantSlot(t, node.Grab(large, "bob"), packet.Won, bound-1)
 	})
 }
+
+// appendTogether appends one row, with a win of slot 0 in each packet.
+func appendTogether(t *testing.T, s *rig.Site, winners map[*packet.Packet]string) {
+	t.Helper()
+	var batches []journal.Batch
+	for p, user := range winners {
+		batches = append(batches, journal.Batch{Winnings: p.Winnings([]packet.Win{s.Win(user, 0)}), Epoch: s.Advance(p)})
+	}
+	_, err := s.Journal.Append(t.Context(), batches)
+	must(t, err)
+}
+
+// settleHalfARow returns once a node has settled ann's win. Bob's is in the same row, and its packet is held.
+func settleHalfARow(t *testing.T, s *rig.Site) (node *rig.Node, anns *packet.Packet, release func() error) {
+	t.Helper()
+	anns, bobs := s.Send(3), s.Send(3)
+	appendTogether(t, s, map[*packet.Packet]string{anns: "ann", bobs: "bob"})
+	release = holdRows(t, s, fmt.Sprint("UPDATE hb_progress SET state = state WHERE packet_no = ", int64(bobs.No)))
+	node = s.Node().Settling()
+	if node.Settler.CatchUp(t.Context(), anns.No) {
+		t.Fatal("a packet that is held kept another from being settled")
+	}
+	return node, anns, release
+}
+
+func TestRowStaysUntilAllItsPacketsAreSettled(t *testing.T) {
+	rig.EachServer(t, func(t *testing.T, s *rig.Site) {
+		_, _, release := settleHalfARow(t, s)
+		s.WantBalances(balances{"ann": rig.Share(0), "bob": 0})
+		if len(s.RowIDs()) != 1 {
+			t.Error("the row is gone, with a win that was not settled")
+		}
+		must(t, release())
+		s.WantBooks(balances{"ann": rig.Share(0), "bob": rig.Share(0)})
+	})
+}
+
+func TestWinWhoseSettlementARollbackLostIsSettledAgain(t *testing.T) {
+	rig.EachServer(t, func(t *testing.T, s *rig.Site) {
+		node, anns, release := settleHalfARow(t, s)
+		loseSettlement(s, anns)
+		must(t, node.Reader.Reset(t.Context()))
+		must(t, release())
+		s.WantBooks(balances{"ann": rig.Share(0), "bob": rig.Share(0)})
+	})
+}
+
+func TestConflictFreezesOnlyItsOwnPacketOfARow(t *testing.T) {
+	rig.Each(t, func(t *testing.T, s *rig.Site) {
+		torn, sound := s.Send(packet.SmallShares+1), s.Send(3)
+		settleNow(t, s, torn, s.Win("ann", 0))
+		appendTogether(t, s, map[*packet.Packet]string{torn: "bob", sound: "cat"})
+		s.Node().Settling().Settler.CatchUp(t.Context())
+		s.AwaitSettled()
+		if a, b := s.Progress(torn).State, s.Progress(sound).State; a != packet.Frozen || b != packet.Open {
+			t.Errorf("the packets are %s and %s, want frozen and open", a, b)
+		}
+		s.WantBalances(balances{"ann": rig.Share(0), "bob": 0, "cat": rig.Share(0)})
+	})
+}

@@ -145,7 +145,7 @@ func TestStatementListsALargePacketAndManySmallOnesWhole(t *testing.T) {
 func TestStatementThatBreaksOffEndsInAnError(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t, rig.SQLite)
-	node := s.Node()
+	node := s.Node().Settling()
 	s.Send(1)
 	stream, _, err := node.StreamStatement(t.Context(), ledger.Filter{Currency: money.DefaultCurrency})
 	must(t, err)
