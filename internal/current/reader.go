@@ -7,6 +7,7 @@ package current
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"hongbao/internal/batch"
 	"hongbao/internal/journal"
@@ -26,6 +27,7 @@ type Reader struct {
 	ledger *ledger.Ledger
 	small  claimCache
 
+	resets     atomic.Int64
 	refreshing sync.Mutex
 	fetches    *batch.Loader[struct{}, struct{}]
 	progresses *batch.Loader[packet.No, packet.Progress]
@@ -88,9 +90,13 @@ func (r *Reader) Refresh(ctx context.Context) error {
 
 // Reset drops what the reader remembers, after the database has gone back in time.
 func (r *Reader) Reset(ctx context.Context) error {
+	r.resets.Add(1)
 	r.Unwritten.Distrust()
 	return r.Refresh(ctx)
 }
+
+// Resets counts the calls of Reset, for those who remember something of the books themselves.
+func (r *Reader) Resets() int64 { return r.resets.Load() }
 
 // Backlog is how many answered wins some deferred write still lacks.
 func (r *Reader) Backlog() int { return r.Unsettled.Count() + r.Unwritten.Count() }

@@ -45,6 +45,7 @@ func (s *Settler) runPass(ctx context.Context, current *pass) (isStuck bool, err
 		part, due = takePart(due)
 		err = s.settle(ctx, part)
 	}
+	s.forgetLostTime()
 	behind, done := s.review(rows)
 	if len(done) > 0 {
 		err = errors.Join(err, s.journal.Delete(ctx, done))
@@ -90,6 +91,14 @@ func takePart(due []*packet.Winnings) (part map[packet.No][]*packet.Winnings, re
 		wins += len(due[0].Wins)
 	}
 	return part, due
+}
+
+// forgetLostTime has every row settled anew after a rollback, which may have kept a row and lost its claims.
+func (s *Settler) forgetLostTime() {
+	if resets := s.reader.Resets(); resets != s.resets {
+		s.resets = resets
+		clear(s.settled)
+	}
 }
 
 // review finds the packets that still have wins to settle, and the rows that have none. It forgets rows that are gone.

@@ -41,6 +41,7 @@ type Settler struct {
 	passes *passes
 	// settled has the winnings that are in the ledger, while their rows wait for the others. Only Run uses it.
 	settled map[*packet.Winnings]bool
+	resets  int64 // of the reader, when settled was last emptied
 
 	closing   *batch.Isolator[packet.No, struct{}] // lives as long as Sweep
 	heldUsers batch.Suspects[string]               // whose wallets could not be locked; their refunds go alone
