@@ -54,8 +54,10 @@ func Insert(tx sqldb.Session, row Row) error {
 	})
 }
 
+// eachRow goes by id, since a follower takes a writer's row as proof that it has seen the earlier ones.
 func (j *Journal) eachRow(ctx context.Context, where string, visit func(Row)) error {
-	return j.db.Read(ctx).Each("SELECT id, wins FROM hb_journal"+where, nil, func(rows *sql.Rows) error {
+	query := "SELECT id, wins FROM hb_journal" + where + " ORDER BY id"
+	return j.db.Read(ctx).Each(query, nil, func(rows *sql.Rows) error {
 		var id int64
 		var packed sql.RawBytes
 		if err := rows.Scan(&id, &packed); err != nil {

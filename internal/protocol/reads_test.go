@@ -1,11 +1,13 @@
 package protocol
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
+	"hongbao/internal/journal"
 	"hongbao/internal/money"
 	"hongbao/internal/packet"
 	"hongbao/internal/sqldb"
@@ -184,5 +186,30 @@ func TestViewOfClaimsHasWhatReadsShow(t *testing.T) {
 			want[user] = rig.Share(slot)
 		}
 		s.WantBooks(want)
+	})
+}
+
+func TestReadOfTheJournalThatBreaksOffSkipsNoRow(t *testing.T) {
+	rig.EachServer(t, func(t *testing.T, s *rig.Site) {
+		far, proxy := s.Proxied()
+		p, writer := s.Send(3), journal.NewWriter()
+		insert := func(slot int) {
+			winnings := p.Winnings(drops(s, "ann", slot, 1))
+			row := journal.Row{ID: writer + 1 + journal.RowID(slot), Winnings: []packet.Winnings{winnings}}
+			must(t, s.JournalDB.Write(t.Context(), func(tx sqldb.Session) error { return journal.Insert(tx, row) }))
+		}
+		insert(0)
+		follower := far.Reader().Unsettled
+		insert(2) // it lies first in the table, as in the place of a deleted row
+		insert(1)
+		cut := proxy.CutReply(func(reply []byte) int {
+			return max(0, bytes.Index(reply, fmt.Append(nil, writer+2)), bytes.Index(reply, fmt.Append(nil, writer+3)))
+		}, readsJournal)
+		_ = follower.FetchNew(t.Context()) // it may fail, or read again
+		cut.Await()
+		must(t, follower.FetchNew(t.Context()))
+		if follower.Count() != 3 {
+			t.Errorf("the node knows of %d wins, want 3", follower.Count())
+		}
 	})
 }
