@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"database/sql"
+	"slices"
 
 	"hongbao/internal/money"
 	"hongbao/internal/packet"
@@ -77,6 +78,9 @@ func (r *Report) countCredits(snapshot sqldb.Session, check *walletCheck) error 
 		r.find("hb_buckets has %d rows, not %d", len(written), wallets.Buckets)
 		return err
 	}
+	if err := r.checkCreditHead(snapshot, slices.Max(written)); err != nil {
+		return err
+	}
 	var seq int64
 	var packed sql.RawBytes
 	return snapshot.Each("SELECT seq, wins FROM hb_credits", nil, func(rows *sql.Rows) error {
@@ -91,4 +95,17 @@ func (r *Report) countCredits(snapshot sqldb.Session, check *walletCheck) error 
 		}
 		return err
 	})
+}
+
+// checkCreditHead finds what would harm later credits: a bucket that is ahead of the log would skip them.
+func (r *Report) checkCreditHead(snapshot sqldb.Session, mostWritten int64) error {
+	var head, last int64
+	const query = "SELECT seq, (SELECT COALESCE(MAX(c.seq), 0) FROM hb_credits c) FROM hb_credit_head"
+	if err := snapshot.Scan(query, nil, &head, &last); err != nil {
+		return err
+	}
+	if head != last || mostWritten > last {
+		r.find("hb_credits ends at %d, but hb_credit_head is at %d and hb_buckets goes up to %d", last, head, mostWritten)
+	}
+	return nil
 }

@@ -38,6 +38,8 @@ var alterations = []alteration{
 	plusOne("hb_history", "amount", "", `wallet "busy" (CNY): its claims differ`),
 	plusOne("hb_history", "claimed_at", "", `wallet "busy" (CNY): its claims differ`),
 	{"hb_buckets", "written = written + 9", "written = written - 9", "", `wallet "bob" (CNY): the balance is 0`},
+	{"hb_buckets", "written = written + 9", "written = written - 9", "bucket = 0", "hb_buckets goes up to 9"},
+	plusOne("hb_credit_head", "seq", "", "hb_credits ends at 3, but hb_credit_head is at 4"),
 	{"hb_credits", "seq = -seq", "seq = -seq", "", `wallet "bob" (CNY): the balance is 0`},
 	plusOne("hb_entries", "amount", "type = 'deposit'", `wallet "sender"`),
 	plusOne("hb_entries", "amount", "type = 'refund'", "ID: it shows 203 refunded, but the sender got 204"),
@@ -75,10 +77,15 @@ func TestAuditNamesEachKindOfAlteredRow(t *testing.T) {
 			}
 			where := " WHERE " + cmp.Or(a.where, "1 = 1")
 			s.Exec(s.LedgerDB, "UPDATE "+a.table+" SET "+a.change+where)
-			if findings := strings.ReplaceAll(s.Findings(), string(small.ID), "ID"); !strings.Contains(findings, a.finding) {
+			findings := strings.ReplaceAll(s.Findings(), string(small.ID), "ID")
+			if !strings.Contains(findings, a.finding) {
 				t.Errorf("after %q in %s, want %q among:\n%s", a.change, a.table, a.finding, findings)
 			}
 			s.Exec(s.LedgerDB, "UPDATE "+a.table+" SET "+a.undo+where)
+		}
+		s.Exec(s.LedgerDB, "UPDATE hb_wallets SET recent = ?", []byte{})
+		if findings := s.Findings(); !strings.Contains(findings, claimsOfAnn) {
+			t.Errorf("without the rows' claims, the audit found only:\n%s", findings)
 		}
 	})
 }
