@@ -36,10 +36,10 @@ func writeBucketOf(t *testing.T, credits *wallets.Follower, user string) error {
 	return err
 }
 
-func wantStored(t *testing.T, s *rig.Site, user string, want int64) {
+func wantAnnsRow(t *testing.T, s *rig.Site, want int64) {
 	t.Helper()
-	if got := s.StoredBalance(user); got != want {
-		t.Fatalf("the row of %s has %d, want %d", user, got, want)
+	if got := s.StoredBalance("ann"); got != want {
+		t.Fatalf("ann's row has %d, want %d", got, want)
 	}
 }
 
@@ -123,11 +123,11 @@ func TestNodesThatKnowMoreOrLessWriteEachCreditOnce(t *testing.T) {
 		ahead := s.Reader().Unwritten
 
 		must(t, writeBucketOf(t, behind, "ann"))
-		wantStored(t, s, "ann", rig.Share(0))
+		wantAnnsRow(t, s, rig.Share(0))
 		must(t, writeBucketOf(t, ahead, "ann")) // only learns that its first credit is written
 		must(t, writeBucketOf(t, ahead, "ann"))
 		must(t, writeBucketOf(t, stalled, "ann"))
-		wantStored(t, s, "ann", rig.Share(0)+rig.Share(1))
+		wantAnnsRow(t, s, rig.Share(0)+rig.Share(1))
 		if left := behind.Count() + stalled.Count() + ahead.Count(); left != 0 {
 			t.Errorf("the nodes still hold %d credits", left)
 		}
@@ -145,7 +145,7 @@ func TestBucketThatAnotherNodeIsWritingIsPassedOver(t *testing.T) {
 		must(t, writeBucketOf(t, quick, "ann"))
 		write.Release()
 		must(t, <-written)
-		wantStored(t, s, "ann", rig.Share(0))
+		wantAnnsRow(t, s, rig.Share(0))
 	})
 }
 
@@ -157,7 +157,7 @@ func TestWriteCountsOnceWhenTheReplyToItsCommitIsLost(t *testing.T) {
 		_ = writeBucketOf(t, credits, "ann") // the outcome is unknown, so the node repeats it
 		lost.Await()
 		must(t, writeBucketOf(t, credits, "ann"))
-		wantStored(t, s, "ann", rig.Share(0))
+		wantAnnsRow(t, s, rig.Share(0))
 	})
 }
 
@@ -208,7 +208,7 @@ func TestCreditThatACrashLostIsNeitherSpentNorWritten(t *testing.T) {
 
 		wantShort(t, withdraw(t, s, misled.Unwritten, "ann", 1))
 		must(t, writeBucketOf(t, misled.Unwritten, "ann"))
-		wantStored(t, s, "ann", 0)
+		wantAnnsRow(t, s, 0)
 
 		must(t, misled.Fetch(t.Context()))
 		wantShort(t, withdraw(t, s, misled.Unwritten, "ann", 1))

@@ -171,9 +171,10 @@ func TestViewOfClaimsHasWhatReadsShow(t *testing.T) {
 		}
 		settleNow(t, s, p, wins...)
 
+		const query = "SELECT user_id, ticket, slot, amount, claimed_at FROM hb_claims WHERE packet_id = ? ORDER BY slot"
 		inView, err := sqldb.All(s.LedgerDB.Read(t.Context()), func(w *packet.Win) []any {
 			return []any{&w.User, &w.Ticket, &w.Slot, &w.Amount, &w.AtUs}
-		}, "SELECT user_id, ticket, slot, amount, claimed_at FROM hb_claims WHERE packet_id = ? ORDER BY slot", string(p.ID))
+		}, query, string(p.ID))
 		must(t, err)
 		read, err := s.Node().Claims(t.Context(), p, "", 0, 1000)
 		must(t, err)

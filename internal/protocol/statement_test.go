@@ -101,7 +101,9 @@ func TestDaysAndYearsBeginInTheConfiguredZone(t *testing.T) {
 			sum, _, err := node.Summary(t.Context(), rig.Wallet(year.user), year.year)
 			must(t, err)
 			sent, won := sum.Sent, sum.Received
-			got := [6]int64{sent.Packets, sent.Funded.Low, sent.Refunded.Low, won.Count, won.Amount.Low, won.LuckiestCount}
+			got := [6]int64{
+				sent.Packets, sent.Funded.Low, sent.Refunded.Low, won.Count, won.Amount.Low, won.LuckiestCount,
+			}
 			if got != year.want {
 				t.Errorf("%s in %d: got %v, want %v", year.user, year.year, got, year.want)
 			}
