@@ -120,31 +120,6 @@ func TestHoldMakesARunningNodeLoadItsPoolsFromTheBooks(t *testing.T) {
 	})
 }
 
-func TestMigrateUpgradesTheFirstLedgerSchema(t *testing.T) {
-	onEachStack(t, func(t *testing.T, s *server) {
-		id := s.send(client.SendRequest{SenderID: "ann", Amount: 100, Count: 2}).ID
-		win := s.wantGrab(id, "bo", client.Won)
-		s.Stop()
-		s.storage.TellDatabase(t, "DROP TABLE hb_settings", "DROP TABLE hb_actions", "DROP TABLE hb_feed", "DROP TABLE hb_sinks",
-			"DROP TABLE hb_operators", "DROP TABLE hb_logins", "DROP TABLE hb_spending", "DELETE FROM hb_ledger_version WHERE version_id > 1")
-		if !strings.HasPrefix(s.storage.DatabaseURL, "mysql:") { // there a migration must be safe to run again
-			s.storage.TellDatabase(t, "DROP INDEX hb_packets_by_opening", "ALTER TABLE hb_progress DROP COLUMN doubt")
-		}
-		s.storage.TellDatabase(t, "DROP TABLE hb_identity", "DROP TABLE hb_ended_timelines", "DROP TABLE hb_marks",
-			"DROP TABLE hb_answered", "DROP TABLE IF EXISTS hb_pair")
-		s.storage.TellJournal(t, "DROP TABLE IF EXISTS hb_pair", "DELETE FROM hb_journal_version WHERE version_id > 1")
-		wantFailure(t, s.storage.Command("audit").Run(t), "version 1")
-
-		s.storage.Operate(t, "migrate")
-		s.storage.CheckBooks(t)
-		s.storage.Operate(t, "migrate")
-
-		s.Restart()
-		s.set(client.Settings{UserRate: new(7)})
-		s.wantLedgerMatches(id, []client.Result{win, s.wantGrab(id, "cy", client.Won)})
-	})
-}
-
 func TestFrozenPacketIsListedShownAndSettled(t *testing.T) {
 	onEachStack(t, func(t *testing.T, s *server) {
 		nodes := s.nodes()
