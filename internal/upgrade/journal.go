@@ -48,7 +48,8 @@ func readOldRows(tx sqldb.Session, afterID int64) ([]oldRow, error) {
 		bytes += sizes[i].bytes
 	}
 	return sqldb.All(tx, func(r *oldRow) []any { return []any{&r.id, &r.no, &r.count, &r.packed} },
-		"SELECT id, packet_no, win_count, wins FROM hb_old_journal WHERE id > ? AND id <= ? ORDER BY id", afterID, lastID)
+		"SELECT id, packet_no, win_count, wins FROM hb_old_journal WHERE id > ? AND id <= ? ORDER BY id",
+		afterID, lastID)
 }
 
 func copyWins(ctx context.Context, tx sqldb.Session, books *ledger.Ledger, rows []oldRow) error {
@@ -100,7 +101,8 @@ func setAside(ctx context.Context, tx sqldb.Session, books *ledger.Ledger, row o
 	if _, err := books.Freeze(ctx, row.no); err != nil {
 		return err
 	}
-	if err := tx.Exec("UPDATE hb_pools SET gate = ? WHERE packet_no = ?", string(journal.Sealed), int64(row.no)); err != nil {
+	const seal = "UPDATE hb_pools SET gate = ? WHERE packet_no = ?"
+	if err := tx.Exec(seal, string(journal.Sealed), int64(row.no)); err != nil {
 		return err
 	}
 	return tx.Exec("INSERT INTO hb_quarantine (id, packet_no, win_count, wins) VALUES (?, ?, ?, ?)",

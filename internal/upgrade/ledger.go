@@ -30,7 +30,8 @@ func copyUsersClaims(tx sqldb.Session, after key) (int, key, error) {
 		func(c *wallets.Claim) []any {
 			return []any{&c.User, (*int64)(&c.No), &c.Ticket, &c.Slot, &c.Amount, &c.AtUs, &c.Currency, &c.ToWallet}
 		},
-		"SELECT "+order+", c.slot, c.amount, c.claimed_at, COALESCE(p.currency, ''), COALESCE(p.funding, '') = 'wallet'"+
+		"SELECT "+order+", c.slot, c.amount, c.claimed_at,"+
+			" COALESCE(p.currency, ''), COALESCE(p.funding, '') = 'wallet'"+
 			" FROM hb_old_claims c"+tx.Using("PRIMARY")+" LEFT JOIN hb_packets p ON p.packet_no = c.packet_no"+
 			" WHERE "+later+" ORDER BY "+order+" LIMIT ?", append(args, pageRows)...)
 	if err != nil || len(claims) == 0 {

@@ -79,8 +79,8 @@ func (p part) turnPage(tx sqldb.Session, s step) (mark bookmark, err error) {
 
 // compare is the condition "(columns) operator (values)", where the operator is > or <=, in a form that uses an index.
 func compare(tx sqldb.Session, columns, operator string, values ...any) (condition string, args []any) {
-	first, rest, several := strings.Cut(columns, ", ")
-	if tx.Name != "mysql" || !several {
+	first, rest, _ := strings.Cut(columns, ", ")
+	if tx.Name != "mysql" || len(values) < 2 {
 		return fmt.Sprintf("(%s) %s %s", columns, operator, sqldb.Parameters(len(values))), values
 	}
 	// MariaDB would read the table from its start to compare whole rows.

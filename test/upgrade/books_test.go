@@ -22,7 +22,7 @@ const operatorLogin = `"name":"olga","password":"correct horse battery"`
 
 var (
 	keyedDeposit = client.Transfer{UserID: "ann", Amount: 9_000_000, IdempotencyKey: "deposit-1"}
-	keyedSend    = client.SendRequest{SenderID: "ann", Amount: 500, Count: 5, Passphrase: "恭喜发财", IdempotencyKey: "send-1"}
+	keyedSend    = client.SendRequest{SenderID: "ann", Amount: 500, Count: 5, Passphrase: "恭喜发财", IdempotencyKey: "send"}
 )
 
 // books is what the release before has stored, and what it answered.

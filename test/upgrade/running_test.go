@@ -23,7 +23,7 @@ type load struct {
 
 	mu        sync.Mutex
 	wins      []client.Result
-	transfers []client.Receipt
+	entryIDs  map[string]string // of withdrawals, by key
 	cancelled []client.Packet
 }
 
@@ -31,7 +31,7 @@ func (l *load) turn(ctx context.Context) {
 	user := fmt.Sprint("user-", l.turns.Add(1))
 	l.grab(ctx, l.hot, user)
 	receipt, err := l.api.Withdraw(ctx, client.Transfer{UserID: "ann", Amount: 1, IdempotencyKey: user})
-	l.note(err, func() { l.transfers = append(l.transfers, receipt) })
+	l.note(err, func() { l.entryIDs[user] = receipt.EntryID })
 	sent, err := l.api.Send(ctx, client.SendRequest{SenderID: "ann", Amount: 100, Count: 2})
 	if err == nil {
 		l.grab(ctx, sent.ID, user)
@@ -67,7 +67,7 @@ func TestFormerNodeThatStillRunsLosesAndRepeatsNothing(t *testing.T) {
 		b.use(url)
 		_, err := b.api.Deposit(t.Context(), client.Transfer{UserID: "ann", Amount: funds})
 		testenv.Require(t, err)
-		l := &load{api: client.New(url, harness.APIKey, client.WithoutRetries())}
+		l := &load{api: client.New(url, harness.APIKey, client.WithoutRetries()), entryIDs: map[string]string{}}
 		l.hot = b.send(client.SendRequest{SenderID: "ann", Amount: 1_000_000, Count: 100_000})
 		spare := b.send(client.SendRequest{SenderID: "ann", Amount: 300, Count: 3, Split: "equal"})
 		b.grab(spare, "bo", client.Won)
@@ -118,10 +118,10 @@ func (b *books) checkAnswered(l *load) {
 	for _, cancelled := range l.cancelled {
 		want(t, "the refund of "+cancelled.ID, refunds[cancelled.ID], cancelled.RefundedAmount)
 	}
-	for _, first := range l.transfers {
-		again, err := b.api.Withdraw(t.Context(), client.Transfer{UserID: "ann", Amount: 1, IdempotencyKey: first.IdempotencyKey})
+	for key, entryID := range l.entryIDs {
+		again, err := b.api.Withdraw(t.Context(), client.Transfer{UserID: "ann", Amount: 1, IdempotencyKey: key})
 		testenv.Require(t, err)
-		want(t, "a repeated withdrawal", again.EntryID, first.EntryID)
+		want(t, "a repeated withdrawal", again.EntryID, entryID)
 	}
 	b.CheckBooks(t)
 }

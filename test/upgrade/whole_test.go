@@ -172,7 +172,8 @@ func (b *books) checkGoingOn() {
 	want(t, "events of the unsettled wins, after the old cursor", claims, len(b.unsettledWins))
 
 	b.grab(b.guarded, "gil", client.WrongPassphrase)
-	result, err := b.api.Grab(ctx, client.GrabRequest{PacketID: b.guarded, UserID: "gil", Passphrase: keyedSend.Passphrase})
+	knowing := client.GrabRequest{PacketID: b.guarded, UserID: "gil", Passphrase: keyedSend.Passphrase}
+	result, err := b.api.Grab(ctx, knowing)
 	testenv.Require(t, err)
 	want(t, "the outcome with the passphrase", result.Outcome, client.Won)
 
