@@ -27,6 +27,10 @@ type Limits struct {
 	MaxWait time.Duration
 	// Overlap, if set, lets another worker start on a key that is being worked on, once this much waits under it.
 	Overlap int
+	// Linger, if set, is how long a batch may wait to reach LingerWeight, while the Crowd is large.
+	Crowd        *Crowd
+	Linger       time.Duration
+	LingerWeight int
 }
 
 // Group is the items of one key in a batch, oldest first.
@@ -44,7 +48,7 @@ func Keys[K comparable, T any](groups []Group[K, T]) []K {
 	return keys
 }
 
-// Queue hands whatever is waiting to the next free worker, with no timer. Keys take turns, so a
+// Queue hands whatever is waiting to the next free worker, at once unless the crowd is large. Keys take turns, so a
 // flood on one cannot starve the others, and without Overlap no two workers hold the same key.
 type Queue[K comparable, T any] struct {
 	limits  Limits
@@ -53,12 +57,13 @@ type Queue[K comparable, T any] struct {
 	// strainedAt is when an item last met a wait of over half of MaxWait, or a full queue.
 	strainedAt atomic.Int64
 
-	mu      sync.Mutex
-	wake    sync.Cond
-	lanes   map[K]*lane[K, T] // keys that are waiting or being worked on
-	turns   []*lane[K, T]     // lanes that wait for a worker
-	waiting int
-	closed  bool
+	mu        sync.Mutex
+	wake      sync.Cond
+	lanes     map[K]*lane[K, T] // keys that are waiting or being worked on
+	turns     []*lane[K, T]     // lanes that wait for a worker
+	waiting   int
+	closed    bool
+	lingering bool // a worker waits for more, and the others leave the batch to it
 }
 
 type lane[K comparable, T any] struct {
@@ -160,9 +165,10 @@ func (q *Queue[K, T]) next(finished []Group[K, T]) []Group[K, T] {
 			delete(q.lanes, group.Key)
 		}
 	}
-	for len(q.turns) == 0 && !q.closed {
+	for (len(q.turns) == 0 || q.lingering) && !q.closed {
 		q.wake.Wait()
 	}
+	q.linger()
 	if len(q.turns) == 0 {
 		return nil
 	}
@@ -187,6 +193,20 @@ func (q *Queue[K, T]) next(finished []Group[K, T]) []Group[K, T] {
 		q.wake.Signal()
 	}
 	return groups
+}
+
+// linger needs mu held. On a fast disk, small batches would spend more on their commits than on their items.
+func (q *Queue[K, T]) linger() {
+	if q.limits.Linger == 0 || !q.limits.Crowd.IsLarge() {
+		return
+	}
+	q.lingering = true
+	for end := time.Now().Add(q.limits.Linger); q.waiting < q.limits.LingerWeight && !q.closed && time.Now().Before(end); {
+		q.mu.Unlock()
+		time.Sleep(time.Millisecond)
+		q.mu.Lock()
+	}
+	q.lingering = false
 }
 
 // take removes the oldest items, until their weight reaches the limit.

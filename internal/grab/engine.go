@@ -52,6 +52,9 @@ var choreLimits = batch.Limits{
 // Engine answers grabs for one node.
 type Engine struct {
 	Config
+	// Crowd is the calls that wait for a store.
+	Crowd *batch.Crowd
+
 	cache  *packetCache
 	loader *poolLoader
 	late   *lateTaps
@@ -70,7 +73,7 @@ func New(config Config) *Engine {
 		MaxWait: time.Second, Overlap: overlapGrabs,
 	}
 	chores, stopChores := context.WithCancel(context.Background())
-	e := &Engine{Config: config, stopChores: stopChores}
+	e := &Engine{Config: config, Crowd: &batch.Crowd{}, stopChores: stopChores}
 	e.cache = newPacketCache(chores, config)
 	e.loader = newPoolLoader(chores, config, e.cache)
 	e.late = newLateTaps(chores, config, e.cache, limits)
@@ -84,6 +87,7 @@ func New(config Config) *Engine {
 		Weigh:        func(j *job) int { return len(j.grabs) },
 		Refuse:       func(j *job, _ error) { j.handBack(gaveUp) },
 	})
+	limits.Crowd, limits.Linger, limits.LingerWeight = e.Crowd, 4*time.Millisecond, overlapGrabs
 	e.takes = batch.NewQueue(limits, func(groups []jobGroup) { e.heldTakes.Run(groups, e.takeBatch) })
 	return e
 }

@@ -39,7 +39,9 @@ func (e *Engine) Grab(ctx context.Context, grabs []Grab) error {
 		return err
 	}
 	if jobs != nil {
+		e.Crowd.Enter()
 		e.run(jobs)
+		e.Crowd.Leave()
 	}
 	for i := range grabs {
 		if grabs[i].Outcome == "" {
