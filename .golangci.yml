@@ -79,7 +79,7 @@ linters:
           files:
             - "${base-path}/internal/**"
             - "!$test"
-            - "!${base-path}/internal/{testenv,app,load,httpapi,web,service,auth,operator,events,statement,idlist,settings,recovery,grab,settle,journal,ledger,pool,sqldb,timeline,wallets,current,outbox,admin}/**"
+            - "!${base-path}/internal/{testenv,app,upgrade,load,httpapi,web,service,auth,operator,events,statement,idlist,settings,recovery,grab,settle,journal,ledger,pool,sqldb,timeline,wallets,current,outbox,admin}/**"
           deny:
             - {pkg: hongbao/internal/admin, desc: it is in a higher layer}
             - {pkg: hongbao/internal/journal, desc: it is in a higher layer}

@@ -38,16 +38,7 @@ func (r *Reader) openAccount(ctx context.Context, user string) (*account, error)
 
 // UnsettledBy lists a user's wins in the journal, as far as the node knows it.
 func (r *Reader) UnsettledBy(user string) (wins []wallets.Claim) {
-	for _, row := range r.Unsettled.Rows() {
-		for i := range row.Winnings {
-			winnings := &row.Winnings[i]
-			for j := range winnings.Wins {
-				if winnings.Wins[j].User == user {
-					wins = append(wins, wallets.ClaimOf(winnings, winnings.Wins[j]))
-				}
-			}
-		}
-	}
+	r.Unsettled.EachWinOf(user, func(of *packet.Winnings, win packet.Win) { wins = append(wins, wallets.ClaimOf(of, win)) })
 	return wins
 }
 

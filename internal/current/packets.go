@@ -87,7 +87,7 @@ func (r *Reader) settledClaims(ctx context.Context, nos []packet.No) ([][]packet
 	var missing []packet.No
 	var places []int
 	for i, no := range nos {
-		cached := false
+		var cached bool
 		if claims[i], cached = r.small.get(no); !cached {
 			missing, places = append(missing, no), append(places, i)
 		}
@@ -100,6 +100,13 @@ func (r *Reader) settledClaims(ctx context.Context, nos []packet.No) ([][]packet
 		claims[places[i]] = loaded[i]
 	}
 	return claims, err
+}
+
+// Expect spares a small packet its first query. Call it before the packet is sent, when it can have no claims.
+func (r *Reader) Expect(p *packet.Packet) {
+	if p.IsSmall() {
+		r.small.fill(r.small.watch([]packet.No{p.No})[0], nil)
+	}
 }
 
 func (r *Reader) loadSmall(ctx context.Context, nos []packet.No) (map[packet.No][]packet.Win, error) {

@@ -37,10 +37,10 @@ func (s *Server) packetRoutes() []route {
 			method: http.MethodGet, path: "/v1/packets/{id}", access: keyOrToken,
 			id: "getPacket", summary: "Read a packet", params: []*huma.Param{userParam},
 		}, s.getPacket),
-		endpoint(route{
+		s.claimsRoute(route{
 			method: http.MethodGet, path: "/v1/packets/{id}/claims", access: keyOrToken,
 			id: "listPacketClaims", summary: "List a packet's claims, in the order of its shares", params: []*huma.Param{limitParam, cursorParam},
-		}, s.listClaims),
+		}),
 		endpoint(route{
 			method: http.MethodPost, path: "/v1/packets/{id}/cancel", id: "cancelPacket", summary: "Cancel a packet and refund the rest",
 			description: "Safe to repeat. A packet that has already ended stays as it is.",
@@ -143,26 +143,6 @@ func (s *Server) listPackets(kind packet.Kind) func(context.Context, call, *none
 			},
 			func(status packet.Status) any { return status.No }), err
 	}
-}
-
-func (s *Server) listClaims(ctx context.Context, c call, _ *none) (page Page[Claim], err error) {
-	p, err := s.pathPacket(ctx, c)
-	if err != nil {
-		return page, err
-	}
-	var fromSlot int32
-	limit, err := c.paging(&fromSlot)
-	if err != nil {
-		return page, err
-	}
-	onlyUser := ""
-	if p.Kind() == packet.RainKind {
-		onlyUser = c.User
-	}
-	claims, err := s.Service.Claims(ctx, p, onlyUser, int(fromSlot), limit+1)
-	return newPage(claims, limit, false,
-		func(win packet.Win) Claim { return viewClaim(p, win) },
-		func(win packet.Win) any { return int32(win.Slot + 1) }), err
 }
 
 func (s *Server) cancelPacket(ctx context.Context, c call, _ *none) (Packet, error) {

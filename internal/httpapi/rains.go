@@ -33,11 +33,11 @@ func (s *Server) rainRoutes() []route {
 			method: http.MethodGet, path: "/v1/rains/{id}", access: keyOrToken, kind: kind,
 			id: "getRain", summary: "Read a rain", params: []*huma.Param{userParam},
 		}, s.getPacket),
-		endpoint(route{
+		s.claimsRoute(route{
 			method: http.MethodGet, path: "/v1/rains/{id}/claims", access: keyOrToken, kind: kind,
 			id: "listRainClaims", summary: "List a rain's claims", description: "A user token sees only its own.",
 			params: []*huma.Param{limitParam, cursorParam},
-		}, s.listClaims),
+		}),
 		endpoint(route{
 			method: http.MethodPost, path: "/v1/rains/{id}/pause", kind: kind, id: "pauseRain", summary: "Pause a rain",
 			description: "Once this has answered, no node gives a new win. The rain's clock runs on.",

@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"fmt"
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
@@ -29,6 +30,9 @@ type FollowedRow struct {
 	Row
 	SeenAt time.Time
 	Own    bool // this node appended it
+
+	// userHashes has one for each win, in order. Passing over these is far quicker than over the wins.
+	userHashes func() []uint32
 }
 
 // NewFollower starts empty.
@@ -45,10 +49,10 @@ func (f *Follower) add(row Row, own bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if known := f.rows[row.ID]; known != nil {
-		f.rows[row.ID] = &FollowedRow{known.Row, known.SeenAt, own || known.Own}
+		f.rows[row.ID] = &FollowedRow{known.Row, known.SeenAt, own || known.Own, known.userHashes}
 		return
 	}
-	f.rows[row.ID] = &FollowedRow{row, time.Now(), own}
+	f.rows[row.ID] = &FollowedRow{row, time.Now(), own, sync.OnceValue(row.hashUsers)}
 	for i := range row.Winnings {
 		w := &row.Winnings[i]
 		f.byPacket[w.No] = append(f.byPacket[w.No], w)
@@ -134,4 +138,34 @@ func (f *Follower) Of(no packet.No) []*packet.Winnings {
 	f.mu.RLock()
 	defer f.mu.RUnlock()
 	return f.byPacket[no]
+}
+
+var userSeed = maphash.MakeSeed()
+
+func hashUser(user string) uint32 { return uint32(maphash.String(userSeed, user)) }
+
+func (r Row) hashUsers() (hashes []uint32) {
+	for _, winnings := range r.Winnings {
+		for i := range winnings.Wins {
+			hashes = append(hashes, hashUser(winnings.Wins[i].User))
+		}
+	}
+	return hashes
+}
+
+// EachWinOf visits a user's wins.
+func (f *Follower) EachWinOf(user string, visit func(*packet.Winnings, packet.Win)) {
+	hash := hashUser(user)
+	for _, row := range f.Rows() {
+		if !slices.Contains(row.userHashes(), hash) {
+			continue
+		}
+		for i := range row.Winnings {
+			for _, win := range row.Winnings[i].Wins {
+				if win.User == user {
+					visit(&row.Winnings[i], win)
+				}
+			}
+		}
+	}
 }

@@ -18,6 +18,14 @@ func (j *Journal) Quarantine(ctx context.Context, no packet.No, wins []packet.Wi
 	})
 }
 
+// KeepDamaged copies a row that cannot be read whole, byte for byte, under the packet number 0.
+func (j *Journal) KeepDamaged(ctx context.Context, id RowID) error {
+	return j.Commit(ctx, func(tx sqldb.Session) error {
+		return tx.Exec("INSERT INTO hb_quarantine (id, packet_no, win_count, wins) SELECT id, 0, 0, wins FROM hb_journal WHERE id = ?"+
+			tx.Overwrite("id", "win_count"), int64(id))
+	})
+}
+
 // Unpaid reads a packet's wins that wait in the journal or were set aside, in the order in which they move.
 // A win may come twice. Of a damaged row it returns what can be read.
 func (j *Journal) Unpaid(ctx context.Context, no packet.No) ([]packet.Win, error) {

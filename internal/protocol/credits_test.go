@@ -173,7 +173,7 @@ func TestLogIsPrunedOnlyAsFarAsItIsWritten(t *testing.T) {
 			left    int64
 		}{{"bob", 3}, {"ann", 1}, {"cat", 1}} { // the last row always stays
 			must(t, writeBucketOf(t, credits, step.written))
-			_, err := credits.Prune(t.Context())
+			err := credits.Prune(t.Context())
 			must(t, err)
 			if left := s.Number(s.LedgerDB, "SELECT COUNT(*) FROM hb_credits"); left != step.left {
 				t.Errorf("once %s is written the log has %d rows, want %d", step.written, left, step.left)

@@ -43,7 +43,8 @@ func (p *posting) refuse(cause error) { p.done <- problem.New(problem.Unavailabl
 
 // startPostings starts the queue of postings. A wallet that is held is kept out of other wallets' batches.
 func (s *Service) startPostings() {
-	alone := postingLimits
+	together, alone := postingLimits, postingLimits
+	together.Crowd, together.Linger, together.LingerWeight = s.Engine.Crowd, 15*time.Millisecond, 64
 	alone.Workers = 4
 	s.heldWallets = batch.NewIsolator(batch.Isolation[ledger.Wallet, *posting]{
 		Limits:       alone,
@@ -52,7 +53,7 @@ func (s *Service) startPostings() {
 		Weigh:        (*posting).weight,
 		Refuse:       (*posting).refuse,
 	})
-	s.postings = batch.NewQueue(postingLimits, func(groups []batch.Group[ledger.Wallet, *posting]) {
+	s.postings = batch.NewQueue(together, func(groups []batch.Group[ledger.Wallet, *posting]) {
 		s.heldWallets.Run(groups, s.postBatch)
 	})
 }
@@ -74,19 +75,22 @@ func (s *Service) post(ctx context.Context, move *ledger.Move, number func(now t
 	s.paying.RLock()
 	defer s.paying.RUnlock()
 	// A transfer's answer has the balance, so it needs the user's wins first. A send needs them only if money is short.
-	caughtUp := move.Type != ledger.Send
-	if caughtUp {
+	if move.Type != ledger.Send {
 		if err := s.settleWinsOf(ctx, move.UserID); err != nil {
 			return err
 		}
 	}
 	for try := 1; ; try++ {
 		number(s.Now())
+		seen := s.Reader.Unwritten.Seq()
 		err := s.submit(ctx, move)
 		switch {
-		case problem.Is(err, problem.InsufficientFunds) && !caughtUp:
-			caughtUp = true
+		case try < maxPostTries && problem.Is(err, problem.InsufficientFunds):
+			// The money may be in credits that this node had not seen, even if another node has spent from them.
 			if err := s.settleWinsOf(ctx, move.UserID); err != nil {
+				return err
+			}
+			if s.Reader.Unwritten.Seq() == seen {
 				return err
 			}
 		case try < maxPostTries && (errors.Is(err, sqldb.ErrDuplicate) || errors.Is(err, sqldb.ErrLockTimeout)):

@@ -49,6 +49,7 @@ func (s *Service) Send(ctx context.Context, key string, order packet.Order) (_ *
 		move.PacketNo = move.No
 		if move.Packet, move.Objection = order.Packet(move.No); move.Objection == nil {
 			move.Objection = s.limitSend(move)
+			s.Reader.Expect(move.Packet)
 		}
 	})
 	if err != nil {

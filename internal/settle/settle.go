@@ -39,6 +39,9 @@ func (s *Settler) runPass(ctx context.Context, current *pass) (isStuck bool, err
 	}
 	rows := s.reader.Unsettled.Rows()
 	slices.SortFunc(rows, func(a, b *journal.FollowedRow) int { return a.SeenAt.Compare(b.SeenAt) })
+	if err := s.keepDamaged(ctx, rows); err != nil {
+		return false, err
+	}
 	due := s.chooseDue(rows, current, time.Now())
 	for len(due) > 0 && err == nil {
 		var part map[packet.No][]*packet.Winnings
@@ -57,6 +60,18 @@ func (s *Settler) runPass(ctx context.Context, current *pass) (isStuck bool, err
 	}
 	current.behind = behind
 	return slices.ContainsFunc(slices.Collect(maps.Keys(behind)), current.wants), err
+}
+
+// keepDamaged saves the bytes of rows that cannot be read whole, before they are deleted.
+func (s *Settler) keepDamaged(ctx context.Context, rows []*journal.FollowedRow) error {
+	for _, row := range rows {
+		if slices.ContainsFunc(row.Winnings, func(w packet.Winnings) bool { return w.Damaged }) {
+			if err := s.journal.KeepDamaged(ctx, row.ID); err != nil {
+				return fmt.Errorf("keep a damaged row of the journal: %w", err)
+			}
+		}
+	}
+	return nil
 }
 
 func (s *Settler) chooseDue(rows []*journal.FollowedRow, current *pass, now time.Time) (due []*packet.Winnings) {

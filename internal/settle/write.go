@@ -86,8 +86,7 @@ func (w *walletWriter) tidy(ctx context.Context) error {
 	if err := w.credits.Trim(ctx); err != nil {
 		return err
 	}
-	_, err := w.credits.Prune(ctx)
-	return err
+	return w.credits.Prune(ctx)
 }
 
 func (w *walletWriter) chooseGroups(now time.Time) (groups [][]int) {

@@ -113,7 +113,7 @@ func signIn(ctx context.Context, database *url.URL) (raw net.Conn, err error) {
 		if err != nil {
 			return nil, err
 		}
-		return connection.Conn(), nil
+		return connection.Conn(), connection.SyncConn(ctx)
 	}
 	config := mysql.NewConfig()
 	config.Addr, config.DBName, config.User = database.Host, database.Path[1:], database.User.Username()

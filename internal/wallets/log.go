@@ -2,6 +2,7 @@ package wallets
 
 import (
 	"database/sql"
+	"fmt"
 	"math"
 	"math/rand/v2"
 
@@ -45,7 +46,7 @@ func eachLogRow(s sqldb.Session, from int64, visit func(position, []packet.Winni
 		claims := packet.UnpackWinnings(packed)
 		for _, winnings := range claims {
 			if winnings.Damaged {
-				return packet.ErrDamaged
+				return fmt.Errorf("row %d of hb_credits: %w", row.seq, packet.ErrDamaged)
 			}
 		}
 		return visit(row, claims)

@@ -91,9 +91,17 @@ func writeClaims(tx sqldb.Session, changes []Change) error {
 	return moveToHistory(tx, changes)
 }
 
-// Prune deletes the oldest rows of the log, as far as they are written. It reports whether there are more.
+// Prune deletes the oldest rows of the log, as far as they are written.
 // The last row stays, so that a follower can tell that it is on track.
-func (f *Follower) Prune(ctx context.Context) (more bool, err error) {
+func (f *Follower) Prune(ctx context.Context) error {
+	for {
+		if more, err := f.pruneSome(ctx); err != nil || !more {
+			return err
+		}
+	}
+}
+
+func (f *Follower) pruneSome(ctx context.Context) (more bool, err error) {
 	const rowsAtOnce = 20
 	_, t := f.snapshot()
 	needed := t.position.seq
@@ -138,9 +146,5 @@ func (f *Follower) WriteAll(ctx context.Context) error {
 			return err
 		}
 	}
-	for {
-		if more, err := f.Prune(ctx); err != nil || !more {
-			return err
-		}
-	}
+	return f.Prune(ctx)
 }

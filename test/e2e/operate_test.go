@@ -131,6 +131,7 @@ func TestFrozenPacketIsListedShownAndSettled(t *testing.T) {
 		}
 		s.storage.ForgeWins(t, id, forged("cy", 0), forged("di", 1))
 		testenv.Eventually(t, "the packet freezes", func() bool { return s.packet(id).State == client.StateFrozen })
+		s.awaitMetric("hongbao_journal_wins", zero) // it is sealed by then
 		s.wantMetric("hongbao_frozen_packets", 1)
 		for _, node := range nodes {
 			node.wantStatus(node.raw("POST /v1/packets/"+id+"/grab", `{"user_id":"ed"}`), http.StatusServiceUnavailable)
