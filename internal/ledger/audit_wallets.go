@@ -12,7 +12,7 @@ import (
 
 // auditWallets reads the users' side. A wallet holds what its row says, and its credits that are not written yet.
 func (r *Report) auditWallets(snapshot sqldb.Session, check *walletCheck) error {
-	for _, count := range []func(sqldb.Session, *walletCheck) error{r.countEntries, r.countRows, countHistory, r.countCredits} {
+	for _, count := range []func(sqldb.Session, *walletCheck) error{r.countEntries, r.countRows, r.countHistory, r.countCredits} {
 		if err := count(snapshot, check); err != nil {
 			return err
 		}
@@ -62,7 +62,16 @@ func (r *Report) countHeld(check *walletCheck, wallet Wallet, amount money.Total
 	check.held(wallet, amount)
 }
 
-func countHistory(snapshot sqldb.Session, check *walletCheck) error {
+func (r *Report) countHistory(snapshot sqldb.Session, check *walletCheck) error {
+	var marked, having int
+	err := snapshot.Scan("SELECT (SELECT COUNT(*) FROM hb_wallets WHERE has_older = 1), "+
+		"(SELECT COUNT(*) FROM (SELECT DISTINCT user_id, currency FROM hb_history) h)", nil, &marked, &having)
+	if err != nil {
+		return err
+	}
+	if marked != having {
+		r.find("%d wallets have claims in hb_history, but %d say so", having, marked)
+	}
 	var c wallets.Claim
 	const query = "SELECT user_id, currency, claimed_at, packet_no, slot, ticket, amount, to_wallet FROM hb_history"
 	return snapshot.Each(query, nil, func(rows *sql.Rows) error {

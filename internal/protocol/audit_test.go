@@ -35,6 +35,7 @@ var alterations = []alteration{
 	plusOne("hb_wallets", "carry", "user_id = 'ann'", "CNY total"),
 	plusOne("hb_wallets", "bucket", "user_id = 'ann'", `wallet "ann" (CNY): it is in the wrong bucket`),
 	{"hb_wallets", "user_id = 'eve'", "user_id = 'ann'", "balance = 100", `wallet "ann" (CNY): the balance is 0`},
+	{"hb_wallets", "has_older = 0", "has_older = 1", "user_id = 'busy'", "1 wallets have claims in hb_history, but 0 say so"},
 	plusOne("hb_history", "amount", "", `wallet "busy" (CNY): its claims differ`),
 	plusOne("hb_history", "claimed_at", "", `wallet "busy" (CNY): its claims differ`),
 	{"hb_buckets", "written = written + 9", "written = written - 9", "", `wallet "bob" (CNY): the balance is 0`},

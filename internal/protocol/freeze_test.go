@@ -50,3 +50,18 @@ func checkFreeze(t *testing.T, s *rig.Site, conflicting packet.Win) {
 	}
 	s.WantBalances(balances{"ann": rig.Share(0), "bob": 0, "cat": rig.Share(0), rig.Sender: sound.Amount - rig.Share(0)})
 }
+
+func TestDamagedRowFreezesItsPacketAndKeepsItsBytes(t *testing.T) {
+	rig.Each(t, func(t *testing.T, s *rig.Site) {
+		p := s.Send(3)
+		whole := packet.PackWinnings([]packet.Winnings{p.Winnings([]packet.Win{s.Win("ann", 0)})})
+		cut := whole[:len(whole)-1]
+		s.Exec(s.JournalDB, "INSERT INTO hb_journal (id, wins) VALUES (?, ?)", int64(journal.NewWriter()+1), cut)
+		s.Node().Settling()
+		s.AwaitState(p, packet.Frozen)
+		s.AwaitSettled()
+		if s.Number(s.JournalDB, "SELECT COUNT(*) FROM hb_quarantine WHERE wins = ?", cut) != 1 {
+			t.Error("the row's bytes are not in quarantine")
+		}
+	})
+}
