@@ -37,7 +37,8 @@ func (s *Service) Spending(ctx context.Context, p *packet.Packet) (Spending, err
 			spending.Points, err = s.sampleSpending(ctx, p.No, progress)
 			return spending, err
 		}
-		claims, err := s.Ledger.Claims(ctx, p.No, 0, exactClaims)
+		claims, err := s.Reader.Claims(ctx, p, 0, exactClaims)
+		claims = slices.Clone(claims) // they may be the cache's
 		slices.SortFunc(claims, func(a, b packet.Win) int { return a.At().Compare(b.At()) })
 		var total int64
 		for i, claim := range claims {
