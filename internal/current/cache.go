@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"hongbao/internal/packet"
 )
@@ -11,11 +12,15 @@ import (
 // generationWeight bounds each of the cache's two generations. A packet weighs its claims, and emptyWeight more.
 const generationWeight, emptyWeight = 50_000, 2
 
+// generationLife keeps the cache small on a quiet node.
+const generationLife = time.Minute
+
 // claimCache has the claims of the small packets that were read lately. The log of credits keeps them up to date.
 type claimCache struct {
 	mu           sync.Mutex
 	young, old   map[packet.No]*cachedClaims
 	youngsWeight int
+	youngSince   time.Time
 }
 
 type cachedClaims struct {
@@ -43,7 +48,8 @@ func (c *claimCache) get(no packet.No) (claims []packet.Win, found bool) {
 func (c *claimCache) watch(nos []packet.No) []*cachedClaims {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.young == nil || c.youngsWeight > generationWeight {
+	if c.young == nil || c.youngsWeight > generationWeight || time.Since(c.youngSince) > generationLife {
+		c.youngSince = time.Now()
 		c.old, c.young, c.youngsWeight = c.young, map[packet.No]*cachedClaims{}, 0
 	}
 	entries := make([]*cachedClaims, len(nos))
