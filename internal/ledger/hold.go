@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -45,11 +44,8 @@ func (l *Ledger) Hold(ctx context.Context, hold Hold) (held bool, err error) {
 			return document, hold.Cause, err
 		})
 	}
-	for { // a large settlement holds its packet for longer than a lock is waited for
-		if err := l.db.Write(ctx, write); !errors.Is(err, sqldb.ErrLockTimeout) || ctx.Err() != nil {
-			return held && err == nil, err
-		}
-	}
+	err = sqldb.RetryLocked(ctx, func() error { return l.db.Write(ctx, write) })
+	return held && err == nil, err
 }
 
 // CountDoubtful counts the packets in doubt.

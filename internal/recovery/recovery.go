@@ -113,7 +113,7 @@ func (r *run) unreconciled(format string, args ...any) {
 // patiently outwaits the locks of live nodes.
 func patiently(ctx context.Context, try func() error) error {
 	for tries := 1; ; tries++ {
-		if err := try(); !errors.Is(err, sqldb.ErrLockTimeout) || tries == 30 || ctx.Err() != nil {
+		if err := try(); !sqldb.IsLockTimeout(err) || tries == 30 || ctx.Err() != nil {
 			return err
 		}
 		time.Sleep(100 * time.Millisecond)

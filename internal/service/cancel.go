@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -37,7 +36,7 @@ func (s *Service) cancel(ctx context.Context, nos []packet.No) error {
 	for len(nos) > 0 {
 		var waiting []packet.No
 		for group := range slices.Chunk(nos, journal.MaxPackets) {
-			err := retryLocked(ctx, func() error {
+			err := sqldb.RetryLocked(ctx, func() error {
 				left, err := s.Settler.Close(ctx, group)
 				waiting = append(waiting, left...)
 				return err
@@ -57,7 +56,7 @@ func (s *Service) cancel(ctx context.Context, nos []packet.No) error {
 // markCancelled returns the packets to close. One in doubt is left out, since it may open again and a seal is for good.
 func (s *Service) markCancelled(ctx context.Context, nos []packet.No) (closing []packet.No, err error) {
 	for group := range slices.Chunk(nos, journal.MaxPackets) {
-		if err := retryLocked(ctx, func() error { return s.Ledger.MarkCancelled(ctx, group) }); err != nil {
+		if err := sqldb.RetryLocked(ctx, func() error { return s.Ledger.MarkCancelled(ctx, group) }); err != nil {
 			return nil, err
 		}
 		progresses, err := s.Ledger.Progresses(ctx, group)
@@ -71,13 +70,4 @@ func (s *Service) markCancelled(ctx context.Context, nos []packet.No) (closing [
 		}
 	}
 	return closing, nil
-}
-
-// retryLocked outwaits a large settlement, which holds its packet for longer than a lock is waited for.
-func retryLocked(ctx context.Context, try func() error) error {
-	for {
-		if err := try(); !errors.Is(err, sqldb.ErrLockTimeout) || ctx.Err() != nil {
-			return err
-		}
-	}
 }

@@ -93,7 +93,7 @@ func (s *Service) post(ctx context.Context, move *ledger.Move, number func(now t
 			if s.Reader.Unwritten.Seq() == seen {
 				return err
 			}
-		case try < maxPostTries && (errors.Is(err, sqldb.ErrDuplicate) || errors.Is(err, sqldb.ErrLockTimeout)):
+		case try < maxPostTries && (errors.Is(err, sqldb.ErrDuplicate) || sqldb.IsLockTimeout(err)):
 		default:
 			return err
 		}

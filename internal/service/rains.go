@@ -8,6 +8,7 @@ import (
 	"hongbao/internal/ledger"
 	"hongbao/internal/packet"
 	"hongbao/internal/problem"
+	"hongbao/internal/sqldb"
 )
 
 // SetPaused pauses or resumes a rain. Once a pause has returned, no node gives a new win.
@@ -40,13 +41,13 @@ func (s *Service) resume(ctx context.Context, no packet.No) (packet.Progress, er
 	if err != nil {
 		return progress, err
 	}
-	return progress, retryLocked(ctx, func() error { return s.Journal.Resume(ctx, no, fences[no].Epoch) })
+	return progress, sqldb.RetryLocked(ctx, func() error { return s.Journal.Resume(ctx, no, fences[no].Epoch) })
 }
 
 func (s *Service) recordPaused(
 	ctx context.Context, no packet.No, paused bool, whileLocked func() error,
 ) (progress packet.Progress, err error) {
-	err = retryLocked(ctx, func() (err error) {
+	err = sqldb.RetryLocked(ctx, func() (err error) {
 		progress, err = s.Ledger.SetPaused(ctx, no, paused, whileLocked)
 		return err
 	})
